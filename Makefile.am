@@ -1,0 +1,34 @@
+# One Makefile for the whole tree. Each folder adds its own targets in a local.mk.
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include
+AM_CFLAGS = -std=c11 -pthread $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
+
+include_HEADERS = include/fabcoll.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = fabcoll.pc
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+dist_man_MANS =
+TESTS =
+EXTRA_DIST = LICENSE
+
+include base/local.mk
+include coll/reduce/local.mk
+include coll/local.mk
+include runtime/boot/local.mk
+include runtime/local.mk
+include launcher/local.mk
+include tools/local.mk
+include examples/local.mk
+include tests/local.mk
+include tests/boot/local.mk
+include tests/collectives/local.mk
+include tests/launcher/local.mk
+include tests/reduce/local.mk
+include tests/tools/local.mk
+include tests/unit/local.mk

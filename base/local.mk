@@ -1,0 +1,10 @@
+noinst_LTLIBRARIES += base/libbase.la
+base_libbase_la_SOURCES = \
+	base/clock.h \
+	base/integer.h \
+	base/list.h \
+	base/log.c base/log.h \
+	base/random.c base/random.h \
+	base/settings.c base/settings.h \
+	base/status.c base/status.h \
+	base/text.c base/text.h

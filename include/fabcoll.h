@@ -1,0 +1,254 @@
+/* fabcoll: collectives over shared memory, verbs and TCP.
+ *
+ * Every function that can fail returns a status, and fab_last_error() then says why.
+ * Counts and offsets are in elements. Buffers need only their element's alignment.
+ * All ranks of a communicator make its collective calls in the same order. One thread at a time
+ * may call collectives on a communicator; different communicators may be used at once. */
+#ifndef FABCOLL_H
+#define FABCOLL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct fab_comm fab_comm;
+typedef struct fab_config fab_config;
+typedef struct fab_request fab_request;
+
+/* ---- Errors ---- */
+
+typedef enum fab_status {
+    FAB_OK = 0,
+    FAB_ERR_ARGUMENT = 1,  /* the call was refused and had no effect */
+    FAB_ERR_SETTING = 2,   /* a FABCOLL_* variable, configuration key or file is wrong */
+    FAB_ERR_MEMORY = 3,    /* an allocation failed */
+    FAB_ERR_SYSTEM = 4,    /* a system call or a device failed */
+    FAB_ERR_BOOTSTRAP = 5, /* the ranks could not find each other */
+    FAB_ERR_PEER = 6,      /* another rank has gone or cannot be reached */
+    FAB_ERR_MISMATCH = 7,  /* ranks disagree about a call */
+    FAB_ERR_TIMEOUT = 8,   /* another rank did not take part in time */
+    FAB_ERR_TRUNCATED = 9, /* a message was longer than the buffer that received it */
+    FAB_STATUS_RANGE_ = 0x7fffffff
+} fab_status;
+
+/* This thread's last failure, as a full sentence. Valid until the thread's next call. */
+const char *fab_last_error(void);
+const char *fab_status_name(fab_status status);
+const char *fab_version(void);
+
+/* ---- Types and operations ---- */
+
+typedef enum fab_dtype {
+    FAB_I8 = 0,
+    FAB_U8 = 1,
+    FAB_I16 = 2,
+    FAB_U16 = 3,
+    FAB_I32 = 4,
+    FAB_U32 = 5,
+    FAB_I64 = 6,
+    FAB_U64 = 7,
+    FAB_F8E4M3 = 8, /* OCP E4M3: no infinities, largest value 448 */
+    FAB_F8E5M2 = 9, /* OCP E5M2 */
+    FAB_F16 = 10,
+    FAB_BF16 = 11,
+    FAB_F32 = 12,
+    FAB_F64 = 13,
+    FAB_DTYPE_RANGE_ = 0x7fffffff
+} fab_dtype;
+
+typedef enum fab_op {
+    FAB_SUM = 0, /* integers wrap */
+    FAB_PROD = 1,
+    FAB_MIN = 2, /* a NaN wins, and -0 is below +0 */
+    FAB_MAX = 3,
+    FAB_AVG = 4,  /* finite for finite values; integers round toward zero */
+    FAB_LAND = 5, /* the logical and bitwise operations take integer types only */
+    FAB_LOR = 6,
+    FAB_LXOR = 7,
+    FAB_BAND = 8,
+    FAB_BOR = 9,
+    FAB_BXOR = 10,
+    FAB_OP_RANGE_ = 0x7fffffff /* fab_op_create() gives further values */
+} fab_op;
+
+/* These three give 0 or NULL for an unknown value. Names are lower case: "bf16", "sum". */
+size_t fab_dtype_size(fab_dtype dtype);
+const char *fab_dtype_name(fab_dtype dtype);
+const char *fab_op_name(fab_op op);
+
+/* Sets right[i] = left[i] (op) right[i], where `left` comes from the lower ranks. The operation
+ * must be associative. It may run on any thread, and must not call fabcoll. */
+typedef void fab_op_fn(const void *left, void *right, size_t count, fab_dtype dtype, void *context);
+
+/* An operation that is not commutative is applied in rank order. Requests that use an operation
+ * keep it, so it may be freed at any time. */
+fab_status fab_op_create(fab_op_fn *function, void *context, bool commutative, fab_op *op);
+fab_status fab_op_free(fab_op op);
+
+/* ---- Starting and ending ---- */
+
+/* Gathers `bytes` bytes from every rank into `all`, in rank order. Returns 0 on success. */
+typedef int fab_bootstrap_fn(const void *mine, void *all, size_t bytes, void *context);
+
+fab_status fab_config_create(fab_config **config);
+void fab_config_free(fab_config *config);
+
+/* Overrides a FABCOLL_* variable. The key may omit the prefix and is in any case: "timeout". */
+fab_status fab_config_set(fab_config *config, const char *key, const char *value);
+
+/* Finds the other ranks through `allgather`, not through a launcher. Only fab_init() calls it. */
+fab_status fab_config_set_bootstrap(fab_config *config, int rank, int size,
+                                    fab_bootstrap_fn *allgather, void *context);
+
+/* Joins the job; `config` may be NULL. With no launcher, the caller is rank 0 of 1. */
+fab_status fab_init(const fab_config *config, fab_comm **world);
+
+/* Waits for the other ranks, then frees `world` and all communicators and requests made from it.
+ * Everything is freed even if the status is a failure. */
+fab_status fab_finalize(fab_comm *world);
+
+/* ---- Communicators ---- */
+
+/* These give -1 for a null communicator or a rank out of range. */
+int fab_comm_rank(const fab_comm *comm);
+int fab_comm_size(const fab_comm *comm);
+int fab_comm_host_count(const fab_comm *comm);
+int fab_comm_host(const fab_comm *comm, int rank); /* hosts are numbered by their lowest rank */
+
+#define FAB_NO_COLOR (-1)
+
+/* Ranks of one color form a communicator, ordered by key and then by rank. A rank that passes
+ * FAB_NO_COLOR gets NULL. Every rank of `comm` makes these calls, in the same order. */
+fab_status fab_comm_split(fab_comm *comm, int color, int key, fab_comm **part);
+fab_status fab_comm_dup(fab_comm *comm, fab_comm **copy);
+
+/* Requests on `comm` stay valid. */
+fab_status fab_comm_free(fab_comm *comm);
+
+#define FAB_TRANSPORT_SHM   0x1U
+#define FAB_TRANSPORT_VERBS 0x2U
+#define FAB_TRANSPORT_TCP   0x4U
+
+/* What this rank's last finished collective on `comm` used: "" and 0 before the first. */
+const char *fab_comm_last_algorithm(const fab_comm *comm);
+unsigned fab_comm_last_transports(const fab_comm *comm);
+
+/* The algorithms' names, from index 0 until NULL. */
+const char *fab_algorithm_name(int index);
+
+/* ---- Options and requests ---- */
+
+#define FAB_PERSISTENT   0x1U /* only prepare the request; fab_start() runs it, many times */
+#define FAB_REPRODUCIBLE 0x2U /* the result's bits depend on the ranks' values alone */
+
+typedef struct fab_opts {
+    uint32_t size;         /* sizeof(fab_opts), so that the struct can grow */
+    uint32_t flags;        /* FAB_PERSISTENT, FAB_REPRODUCIBLE */
+    fab_request **request; /* if set, the call returns at once and stores a request here */
+    double timeout;        /* seconds; 0 means FABCOLL_TIMEOUT */
+    const char *algorithm; /* as FABCOLL_ALGO, for this call; NULL means that setting */
+} fab_opts;
+
+/* clang-format off */
+#define FAB_OPTS_INIT {sizeof(fab_opts), 0, NULL, 0.0, NULL}
+/* clang-format on */
+
+/* Runs a persistent request. Starts count as collective calls, so their order must agree. */
+fab_status fab_start(fab_request *request);
+
+/* Both return the status of a request that has finished, then free it and clear `*request`
+ * unless it is persistent. A null `*request` counts as finished. */
+fab_status fab_wait(fab_request **request);
+fab_status fab_test(fab_request **request, bool *done);
+
+/* Frees a request that is not running. */
+fab_status fab_request_free(fab_request *request);
+
+/* ---- Collectives ----
+ *
+ * `opts` may be NULL. Buffers may overlap only in the way that each call names as in place.
+ * In the uneven (v) forms, block r has counts[r] elements and starts at element offsets[r];
+ * null offsets pack the blocks in rank order. The arrays may be reused once the call returns. */
+
+fab_status fab_barrier(fab_comm *comm, const fab_opts *opts);
+
+fab_status fab_broadcast(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int root,
+                         const fab_opts *opts);
+
+/* In place: send == recv. fab_reduce() uses `recv` on the root only. Rank r of fab_scan() gets
+ * the reduction of ranks 0 to r, and of fab_exscan() 0 to r - 1, leaving rank 0's `recv` as it
+ * was. The scans do not take FAB_AVG. */
+fab_status fab_allreduce(fab_comm *comm, const void *send, void *recv, size_t count,
+                         fab_dtype dtype, fab_op op, const fab_opts *opts);
+fab_status fab_reduce(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      fab_op op, int root, const fab_opts *opts);
+fab_status fab_scan(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                    fab_op op, const fab_opts *opts);
+fab_status fab_exscan(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      fab_op op, const fab_opts *opts);
+
+/* `send` has a block of `count` for each rank, and rank r receives the reduction of block r.
+ * In place: recv == send, or `recv` is this rank's block of `send`. */
+fab_status fab_reduce_scatter(fab_comm *comm, const void *send, void *recv, size_t count,
+                              fab_dtype dtype, fab_op op, const fab_opts *opts);
+fab_status fab_reduce_scatterv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
+                               fab_dtype dtype, fab_op op, const fab_opts *opts);
+
+/* `recv` has a block of `count` for each rank. In place: `send` is this rank's block of `recv`.
+ * The rooted forms use `recv`, `counts` and `offsets` on the root only. */
+fab_status fab_allgather(fab_comm *comm, const void *send, void *recv, size_t count,
+                         fab_dtype dtype, const fab_opts *opts);
+fab_status fab_allgatherv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
+                          const size_t *offsets, fab_dtype dtype, const fab_opts *opts);
+fab_status fab_gather(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      int root, const fab_opts *opts);
+fab_status fab_gatherv(fab_comm *comm, const void *send, size_t count, void *recv,
+                       const size_t *counts, const size_t *offsets, fab_dtype dtype, int root,
+                       const fab_opts *opts);
+
+/* `send`, `counts` and `offsets` are used on the root only.
+ * In place: `recv` is the root's block of `send`. */
+fab_status fab_scatter(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                       int root, const fab_opts *opts);
+fab_status fab_scatterv(fab_comm *comm, const void *send, const size_t *counts,
+                        const size_t *offsets, void *recv, size_t count, fab_dtype dtype, int root,
+                        const fab_opts *opts);
+
+/* Both buffers have a block of `count` for each rank.
+ * In place: send == recv, with the same counts and offsets on both sides. */
+fab_status fab_alltoall(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                        const fab_opts *opts);
+fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_counts,
+                         const size_t *send_offsets, void *recv, const size_t *recv_counts,
+                         const size_t *recv_offsets, fab_dtype dtype, const fab_opts *opts);
+
+/* ---- Messages between two ranks ----
+ *
+ * Tags are not negative. Messages from one rank match receives in the order they were sent.
+ * A send may wait for its receive. */
+
+#define FAB_ANY_RANK (-1)
+#define FAB_ANY_TAG  (-1)
+
+typedef struct fab_envelope {
+    int rank;
+    int tag;
+    size_t bytes; /* as sent, even if the buffer held less */
+} fab_envelope;
+
+fab_status fab_send(fab_comm *comm, const void *buffer, size_t count, fab_dtype dtype, int rank,
+                    int tag, const fab_opts *opts);
+
+/* Receives up to `count` elements. `envelope` may be NULL, and is filled when the call finishes. */
+fab_status fab_recv(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int rank, int tag,
+                    fab_envelope *envelope, const fab_opts *opts);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+/* The bootstrap: how the ranks of a job first hear of each other, whoever started them.
+ *
+ * Each rank publishes one card. Cards are looked up one at a time, when needed, so that under
+ * PMIx no rank pays for peers that it never talks to. */
+#ifndef FAB_RUNTIME_BOOT_BOOT_H
+#define FAB_RUNTIME_BOOT_BOOT_H
+
+#include "base/settings.h"
+
+enum { FAB_RANKS_MAX = 1 << 20 };
+
+/* What a user gave to fab_config_set_bootstrap(). `allgather` is NULL if nothing. */
+struct fab_boot_callback {
+    fab_bootstrap_fn *allgather;
+    void *context;
+    int rank, size;
+};
+
+struct fab_boot {
+    const struct fab_boot_ops *ops;
+    const char *name; /* for messages: "PMIx" */
+    int rank, size;
+    bool one_host; /* the launcher says that all ranks share a host; false if unknown */
+};
+
+/* Picks the user's callback, PMIx, torchrun's variables or a job of one, in that order. Fails if
+ * the environment says that this is one of several tasks and none of them can reach the others. */
+fab_status fab_boot_open(const struct fab_settings *settings,
+                         const struct fab_boot_callback *callback, struct fab_boot **boot);
+
+/* All ranks call these two, once each and in this order, with the same `bytes`. The second copies
+ * rank 0's buffer to the others. Both give up after the time-out setting. */
+fab_status fab_boot_publish(struct fab_boot *boot, const void *card, size_t bytes);
+fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes);
+
+/* Any time after publishing, from one thread at a time. It needs no help from `rank`. */
+fab_status fab_boot_lookup(struct fab_boot *boot, int rank, void *card, size_t bytes);
+
+/* Does not wait for the other ranks. */
+void fab_boot_close(struct fab_boot *boot);
+
+#endif
