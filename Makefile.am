@@ -28,6 +28,7 @@ include examples/local.mk
 include tests/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk
+include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
