@@ -21,10 +21,16 @@ struct fab_boot {
     const char *name; /* for messages: "PMIx" */
     int rank, size;
     bool one_host; /* the launcher says that all ranks share a host; false if unknown */
+
+    /* The rest is for this folder alone. */
+    double timeout;
+    bool has_turn;
+    char *cards; /* all of them, from a bootstrap that cannot fetch one later */
 };
 
-/* Picks the user's callback, PMIx, torchrun's variables or a job of one, in that order. Fails if
- * the environment says that this is one of several tasks and none of them can reach the others. */
+/* Picks the user's callback, else the nearest launcher (PMIx or torchrun's variables), else a job
+ * of one. Fails if the environment says that this is one of several tasks and nothing can reach
+ * the others. A process may open many, but those through a launcher only one after another. */
 fab_status fab_boot_open(const struct fab_settings *settings,
                          const struct fab_boot_callback *callback, struct fab_boot **boot);
 
