@@ -15,7 +15,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE dev
 
 include base/local.mk
 include coll/reduce/local.mk

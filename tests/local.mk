@@ -4,4 +4,4 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 SH_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP BUILD='$(abs_top_builddir)';
 
-EXTRA_DIST += tests/tap.sh
+EXTRA_DIST += tests/leaks.supp tests/tap.sh
