@@ -147,7 +147,7 @@ static fab_status read_bytes(const char *path, const char *what, size_t limit, u
 static fab_status decode(const char *path, const char *what, const unsigned char *raw, size_t bytes,
                          char **text)
 {
-    char *decoded = malloc(2 * bytes + 1);
+    char *decoded = calloc(2 * bytes + 1, 1);
     if (!decoded)
         return fab_fail_memory(what);
     if (bytes >= 2 && (memcmp(raw, "\xff\xfe", 2) == 0 || memcmp(raw, "\xfe\xff", 2) == 0))
