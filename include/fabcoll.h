@@ -219,7 +219,7 @@ fab_status fab_scatterv(fab_comm *comm, const void *send, const size_t *counts,
                         const fab_opts *opts);
 
 /* Both buffers have a block of `count` for each rank.
- * In place: send == recv, with the same counts and offsets on both sides. */
+ * In place, on all ranks or on none: send == recv, with the same counts and offsets. */
 fab_status fab_alltoall(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
                         const fab_opts *opts);
 fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_counts,
