@@ -9,7 +9,8 @@
 #ifndef FAB_COLL_REDUCE_REDUCTION_H
 #define FAB_COLL_REDUCE_REDUCTION_H
 
-#include "fabcoll.h"
+#include "coll/reduce/kernel.h"
+#include "coll/reduce/user_op.h"
 
 enum { FAB_PARTIAL_MAX = 16 };
 
@@ -19,6 +20,15 @@ struct fab_reduction {
     bool staged;
     bool ordered; /* operands must meet as in the rank tree; false where any order is exact */
     bool custom;  /* a user's function, whose fab_op may differ from rank to rank */
+
+    /* The rest is private. */
+    fab_dtype dtype;
+    fab_op op;
+    size_t wide_bytes;         /* of a value inside a fold */
+    const struct fab_isa *isa; /* NULL where only the scalar kernels apply */
+    fab_kernel *const *scalar; /* by stage */
+    struct fab_average average;
+    struct fab_user_op user;
 };
 
 /* Fails, naming the cause, for an unknown type or operation or a pair that makes no sense.

@@ -1,0 +1,44 @@
+#define LANES(bytes) (32 / (bytes))
+#define TARGET       __attribute__((target("avx2,f16c")))
+
+#include "coll/reduce/table.h"
+
+#include <immintrin.h>
+
+INLINE u32s unpack_low8(packed8 x)
+{
+    return (u32s)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)x));
+}
+
+INLINE packed8 pack_low8(u32s x)
+{
+    __m128i words = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)x),
+                                     _mm256_extracti128_si256((__m256i)x, 1));
+    return (packed8)_mm_cvtsi128_si64(_mm_packus_epi16(words, words));
+}
+
+INLINE u32s unpack_high16(packed16 x)
+{
+    /* The load does the broadcast, which leaves one shuffle. A negative index gives zero. */
+    __m256i spread = _mm256_setr_epi16(-1, 0x0100, -1, 0x0302, -1, 0x0504, -1, 0x0706, //
+                                       -1, 0x0908, -1, 0x0b0a, -1, 0x0d0c, -1, 0x0f0e);
+    return (u32s)_mm256_shuffle_epi8(_mm256_broadcastsi128_si256((__m128i)x), spread);
+}
+
+INLINE packed16 pack_high16(u32s x)
+{
+    __m256i halves = _mm256_shuffle_epi8((__m256i)x, _mm256_set1_epi64x(0x0f0e0b0a07060302));
+    return (packed16)_mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08));
+}
+
+INLINE f32s widen_f16(packed16 x)
+{
+    return (f32s)_mm256_cvtph_ps((__m128i)x);
+}
+
+INLINE packed16 round_f16(f32s x)
+{
+    return (packed16)_mm256_cvtps_ph((__m256)x, _MM_FROUND_TO_NEAREST_INT);
+}
+
+const struct fab_isa fab_isa_avx2 = {"avx2", &kernels, NULL};

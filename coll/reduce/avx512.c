@@ -1,0 +1,40 @@
+#define LANES(bytes) (64 / (bytes))
+#ifndef TARGET /* the tests also build this file for processors without AVX-512 */
+#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
+#endif
+
+#include "coll/reduce/table.h"
+
+#include <immintrin.h>
+
+INLINE u32s unpack_low8(packed8 x)
+{
+    return (u32s)_mm512_cvtepu8_epi32((__m128i)x);
+}
+
+INLINE packed8 pack_low8(u32s x)
+{
+    return (packed8)_mm512_cvtepi32_epi8((__m512i)x);
+}
+
+INLINE u32s unpack_high16(packed16 x)
+{
+    return (u32s)_mm512_cvtepu16_epi32((__m256i)x) << 16;
+}
+
+INLINE packed16 pack_high16(u32s x)
+{
+    return (packed16)_mm512_cvtepi32_epi16((__m512i)(x >> 16));
+}
+
+INLINE f32s widen_f16(packed16 x)
+{
+    return (f32s)_mm512_cvtph_ps((__m256i)x);
+}
+
+INLINE packed16 round_f16(f32s x)
+{
+    return (packed16)_mm512_cvtps_ph((__m512)x, _MM_FROUND_TO_NEAREST_INT);
+}
+
+const struct fab_isa fab_isa_avx512 = {"avx512", &kernels, &fab_isa_avx2};

@@ -1,0 +1,66 @@
+/* The one loop that every kernel is made from. Define TARGET, the attribute that selects an
+ * instruction set, before including this. */
+#ifndef FAB_COLL_REDUCE_LOOP_H
+#define FAB_COLL_REDUCE_LOOP_H
+
+#include "coll/reduce/reduction.h"
+
+#include <string.h>
+
+#ifdef __FAST_MATH__
+#error "reductions promise exact bits, which -ffast-math breaks"
+#endif
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+
+/* Defines name(), which reduces `lanes` elements of up to eight operands as the rank tree.
+ * `enter` makes a `value` of x, which has type `in`, and `combine` makes one of a and b.
+ * The branches go the same way throughout a call, so they cost less than a loop for each count
+ * would in cache misses. */
+#define DEFINE_TREE(name, lanes, in, value, enter, combine)                                        \
+    INLINE value name##_one(const void *operand, size_t i, struct fab_average average)             \
+    {                                                                                              \
+        (void)average;                                                                             \
+        in x;                                                                                      \
+        memcpy(&x, (const char *)operand + i * (sizeof x / (lanes)), sizeof x);                    \
+        return (value)(enter);                                                                     \
+    }                                                                                              \
+    INLINE value name##_join(value a, value b)                                                     \
+    {                                                                                              \
+        return (value)(combine);                                                                   \
+    }                                                                                              \
+    DEFINE_LEVEL(name##_two, name##_join, value, 1, name##_one(from[0], i, average),               \
+                 name##_one(from[1], i, average))                                                  \
+    DEFINE_LEVEL(name##_four, name##_join, value, 2, name##_two(from, n, i, average),              \
+                 name##_two(from + 2, n - 2, i, average))                                          \
+    DEFINE_LEVEL(name, name##_join, value, 4, name##_four(from, n, i, average),                    \
+                 name##_four(from + 4, n - 4, i, average))
+
+#define DEFINE_LEVEL(name, join, value, half, left, right)                                         \
+    INLINE value name(const void *const *from, int n, size_t i, struct fab_average average)        \
+    {                                                                                              \
+        value x = left;                                                                            \
+        return n > (half) ? join(x, right) : x;                                                    \
+    }
+
+#define DEFINE_LOOP(name, lanes, tree, operand_count, out, leave)                                  \
+    static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
+    {                                                                                              \
+        const struct fab_average average = *by;                                                    \
+        const struct fab_fold job = *fold;                                                         \
+        for (; i + (lanes) <= job.count; i += (lanes)) {                                           \
+            __auto_type x = tree(job.operands, operand_count, i, average);                         \
+            out y = (out)(leave);                                                                  \
+            memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \
+            if (job.copy)                                                                          \
+                memcpy((char *)job.copy + i * (sizeof y / (lanes)), &y, sizeof y);                 \
+        }                                                                                          \
+        return i;                                                                                  \
+    }
+
+/* Both define a fab_kernel in which `leave` makes an `out` of x, the value of `tree`. */
+#define DEFINE_KERNEL(name, lanes, tree, out, leave)                                               \
+    DEFINE_LOOP(name, lanes, tree, job.operand_count, out, leave)
+#define DEFINE_STORE(name, lanes, tree, out, leave) DEFINE_LOOP(name, lanes, tree, 1, out, leave)
+
+#endif

@@ -1,0 +1,39 @@
+#define LANES(bytes) (16 / (bytes))
+#define TARGET
+
+#include "coll/reduce/table.h"
+
+#include <arm_neon.h>
+
+INLINE u32s unpack_low8(packed8 x)
+{
+    return (u32s)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8((uint32_t)x))));
+}
+
+INLINE packed8 pack_low8(u32s x)
+{
+    uint16x4_t words = vmovn_u32((uint32x4_t)x);
+    return (packed8)vget_lane_u32(vreinterpret_u32_u8(vmovn_u16(vcombine_u16(words, words))), 0);
+}
+
+INLINE u32s unpack_high16(packed16 x)
+{
+    return (u32s)vshll_n_u16((uint16x4_t)x, 16);
+}
+
+INLINE packed16 pack_high16(u32s x)
+{
+    return (packed16)vshrn_n_u32((uint32x4_t)x, 16);
+}
+
+INLINE f32s widen_f16(packed16 x)
+{
+    return (f32s)vcvt_f32_f16((float16x4_t)x);
+}
+
+INLINE packed16 round_f16(f32s x)
+{
+    return (packed16)vcvt_f16_f32((float32x4_t)x);
+}
+
+const struct fab_isa fab_isa_neon = {"neon", &kernels, NULL};

@@ -1,0 +1,127 @@
+/* Every kernel, written once. Each instruction set's file includes this to get its `kernels`. */
+#ifndef FAB_COLL_REDUCE_TABLE_H
+#define FAB_COLL_REDUCE_TABLE_H
+
+#include "coll/reduce/floats.h"
+
+/* An operation whose values are as wide as its elements needs one kernel for all stages. */
+#define DEFINE_PLAIN(name, bits, type, enter, combine, leave)                                      \
+    DEFINE_TREE(name##_tree, LANES((bits) / 8), type, type, enter, combine)                        \
+    DEFINE_KERNEL(name, LANES((bits) / 8), name##_tree, type, leave)
+
+#define LESSER(type)  SELECT(type, a < b, a, b)
+#define GREATER(type) SELECT(type, a > b, a, b)
+
+/* Unsigned arithmetic wraps, and gives the bits that signed arithmetic should. */
+#define DEFINE_INTEGER(bits)                                                                       \
+    DEFINE_PLAIN(sum_##bits, bits, u##bits##s, x, a + b, x)                                        \
+    DEFINE_PLAIN(prod_##bits, bits, u##bits##s, x, (a * b), x)                                     \
+    DEFINE_PLAIN(min_i##bits, bits, i##bits##s, x, LESSER(i##bits##s), x)                          \
+    DEFINE_PLAIN(max_i##bits, bits, i##bits##s, x, GREATER(i##bits##s), x)                         \
+    DEFINE_PLAIN(min_u##bits, bits, u##bits##s, x, LESSER(u##bits##s), x)                          \
+    DEFINE_PLAIN(max_u##bits, bits, u##bits##s, x, GREATER(u##bits##s), x)                         \
+    DEFINE_PLAIN(land_##bits, bits, u##bits##s, x == 0, a | b, ~x & 1)                             \
+    DEFINE_PLAIN(lor_##bits, bits, u##bits##s, x, a | b, (x != 0) & 1)                             \
+    DEFINE_PLAIN(lxor_##bits, bits, u##bits##s, x != 0, a ^ b, x & 1)                              \
+    DEFINE_PLAIN(band_##bits, bits, u##bits##s, x, (a & b), x)                                     \
+    DEFINE_PLAIN(bor_##bits, bits, u##bits##s, x, a | b, x)                                        \
+    DEFINE_PLAIN(bxor_##bits, bits, u##bits##s, x, a ^ b, x)
+
+DEFINE_INTEGER(8)
+DEFINE_INTEGER(16)
+DEFINE_INTEGER(32)
+DEFINE_INTEGER(64)
+
+/* Floats are compared as integers, without widening. Flipping the magnitude of negative ones puts
+ * them in order, -0 below +0, with NaNs at both ends. Adding or subtracting the number of NaNs
+ * then wraps them all round to the end that wins. `top` is the highest code that is no NaN. */
+#define DEFINE_EXTREMES(name, bits, top, nan)                                                      \
+    INLINE u##bits##s flip_##name(u##bits##s x)                                                    \
+    {                                                                                              \
+        return x ^ (u##bits##s)(((i##bits##s)x < 0) & INT##bits##_MAX);                            \
+    }                                                                                              \
+    INLINE i##bits##s unflip_##name(u##bits##s key)                                                \
+    {                                                                                              \
+        i##bits##s x = (i##bits##s)flip_##name(key);                                               \
+        return SELECT(i##bits##s, (x & INT##bits##_MAX) > (top), SPLAT(i##bits##s, nan), x);       \
+    }                                                                                              \
+    DEFINE_PLAIN(min_##name, bits, i##bits##s,                                                     \
+                 flip_##name((u##bits##s)x) + (INT##bits##_MAX - (top)), LESSER(i##bits##s),       \
+                 unflip_##name((u##bits##s)x - (INT##bits##_MAX - (top))))                         \
+    DEFINE_PLAIN(max_##name, bits, i##bits##s,                                                     \
+                 flip_##name((u##bits##s)x) - (INT##bits##_MAX - (top)), GREATER(i##bits##s),      \
+                 unflip_##name((u##bits##s)x + (INT##bits##_MAX - (top))))
+
+DEFINE_EXTREMES(e4m3, 8, 0x7e, 0x7f)
+DEFINE_EXTREMES(e5m2, 8, 0x7c, 0x7e)
+DEFINE_EXTREMES(f16, 16, 0x7c00, 0x7e00)
+DEFINE_EXTREMES(bf16, 16, 0x7f80, 0x7fc0)
+DEFINE_EXTREMES(f32, 32, F32_INFINITY, F32_NAN)
+DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
+
+/* The three kernels of an operation that works on `wide` values, and merges them as `merge`. */
+#define DEFINE_STAGED(name, lanes, packed, wide, merge, enter, combine, leave)                     \
+    DEFINE_TREE(name##_tree, lanes, packed, wide, enter, combine)                                  \
+    DEFINE_KERNEL(name, lanes, name##_tree, packed, leave)                                         \
+    DEFINE_KERNEL(name##_load, lanes, name##_tree, wide, x)                                        \
+    DEFINE_STORE(name##_store, lanes, merge##_tree, packed, leave)
+
+/* The average needs no clamp. In any order, a rounded sum of n values below a power of two stays
+ * below n times that power, by enough that the quotient stays below it too. */
+#define DEFINE_WIDE_FLOAT(name, bits, scalar)                                                      \
+    DEFINE_PLAIN(sum_##name, bits, name##s, x, a + b, narrow_##name(x))                            \
+    DEFINE_PLAIN(prod_##name, bits, name##s, x, (a * b), narrow_##name(x))                         \
+    DEFINE_STAGED(avg_##name, LANES((bits) / 8), name##s, name##s, sum_##name,                     \
+                  (x * (scalar)average.scale), a + b, narrow_##name(x / (scalar)average.divisor))
+
+DEFINE_WIDE_FLOAT(f32, 32, float)
+DEFINE_WIDE_FLOAT(f64, 64, double)
+
+/* Here the rounding errors of very many ranks could carry an average past the largest value. */
+#define DEFINE_NARROW_FLOAT(name, packed, largest)                                                 \
+    DEFINE_STAGED(sum_##name, LANES(4), packed, f32s, sum_f32, widen_##name(x), a + b,             \
+                  narrow_##name(x))                                                                \
+    DEFINE_STAGED(prod_##name, LANES(4), packed, f32s, prod_f32, widen_##name(x), (a * b),         \
+                  narrow_##name(x))                                                                \
+    DEFINE_STAGED(avg_##name, LANES(4), packed, f32s, sum_f32,                                     \
+                  widen_##name(x) * (float)average.scale, a + b,                                   \
+                  narrow_##name(clamp_finite(x / (float)average.divisor, largest)))
+
+DEFINE_NARROW_FLOAT(e4m3, packed8, 448.0F)
+DEFINE_NARROW_FLOAT(e5m2, packed8, 57344.0F)
+DEFINE_NARROW_FLOAT(f16, packed16, 65504.0F)
+DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
+
+/* clang-format off */
+#define PLAIN(name)         {name, name, name, name}
+#define STAGED(name, merge) {name, name##_load, merge, name##_store}
+
+#define INTEGER_ROW(sign, bits) {                                                                  \
+    [FAB_SUM] = PLAIN(sum_##bits),       [FAB_PROD] = PLAIN(prod_##bits),                          \
+    [FAB_MIN] = PLAIN(min_##sign##bits), [FAB_MAX] = PLAIN(max_##sign##bits),                      \
+    [FAB_LAND] = PLAIN(land_##bits),     [FAB_BAND] = PLAIN(band_##bits),                          \
+    [FAB_LOR] = PLAIN(lor_##bits),       [FAB_BOR] = PLAIN(bor_##bits),                            \
+    [FAB_LXOR] = PLAIN(lxor_##bits),     [FAB_BXOR] = PLAIN(bxor_##bits)}
+
+#define NARROW_FLOAT_ROW(name) {                                                                   \
+    [FAB_SUM] = STAGED(sum_##name, sum_f32), [FAB_PROD] = STAGED(prod_##name, prod_f32),           \
+    [FAB_MIN] = PLAIN(min_##name),           [FAB_MAX] = PLAIN(max_##name),                        \
+    [FAB_AVG] = STAGED(avg_##name, sum_f32)}
+
+#define WIDE_FLOAT_ROW(name) {                                                                     \
+    [FAB_SUM] = PLAIN(sum_##name), [FAB_PROD] = PLAIN(prod_##name),                                \
+    [FAB_MIN] = PLAIN(min_##name), [FAB_MAX] = PLAIN(max_##name),                                  \
+    [FAB_AVG] = STAGED(avg_##name, sum_##name)}
+
+static fab_kernel_table kernels = {
+    [FAB_I8] = INTEGER_ROW(i, 8),          [FAB_U8] = INTEGER_ROW(u, 8),
+    [FAB_I16] = INTEGER_ROW(i, 16),        [FAB_U16] = INTEGER_ROW(u, 16),
+    [FAB_I32] = INTEGER_ROW(i, 32),        [FAB_U32] = INTEGER_ROW(u, 32),
+    [FAB_I64] = INTEGER_ROW(i, 64),        [FAB_U64] = INTEGER_ROW(u, 64),
+    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3), [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2),
+    [FAB_F16] = NARROW_FLOAT_ROW(f16),     [FAB_BF16] = NARROW_FLOAT_ROW(bf16),
+    [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),
+};
+/* clang-format on */
+
+#endif
