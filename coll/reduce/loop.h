@@ -48,14 +48,15 @@
     {                                                                                              \
         const struct fab_average average = *by;                                                    \
         const struct fab_fold job = *fold;                                                         \
-        for (; i + (lanes) <= job.count; i += (lanes)) {                                           \
+        size_t end = job.count - (job.count - i) % (lanes);                                        \
+        for (; i != end; i += (lanes)) {                                                           \
             __auto_type x = tree(job.operands, operand_count, i, average);                         \
             out y = (out)(leave);                                                                  \
             memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \
             if (job.copy)                                                                          \
                 memcpy((char *)job.copy + i * (sizeof y / (lanes)), &y, sizeof y);                 \
         }                                                                                          \
-        return i;                                                                                  \
+        return end;                                                                                \
     }
 
 /* Both define a fab_kernel in which `leave` makes an `out` of x, the value of `tree`. */
