@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += base/libbase.la
 base_libbase_la_SOURCES = \
 	base/clock.h \
 	base/integer.h \
+	base/last_error.c \
 	base/list.h \
 	base/log.c base/log.h \
 	base/random.c base/random.h \

@@ -40,7 +40,7 @@ void fab_error_set_errno(const char *format, ...)
     errno = cause;
 }
 
-const char *fab_last_error(void)
+const char *fab_error_get(void)
 {
     return last_error;
 }

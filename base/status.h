@@ -14,6 +14,9 @@ void fab_error_set(const char *format, ...) FAB_PRINTF(1, 2) __attribute__((cold
 /* The same, followed by ": " and the meaning of errno, which it keeps. */
 void fab_error_set_errno(const char *format, ...) FAB_PRINTF(1, 2) __attribute__((cold));
 
+/* What those two last set on this thread. */
+const char *fab_error_get(void);
+
 /* `return fab_fail(FAB_ERR_ARGUMENT, "root %d is not a rank", root);`
  * Macros, so that compilers and analysers see that the result is not FAB_OK. */
 #define fab_fail(status, ...) (fab_error_set(__VA_ARGS__), (status))
