@@ -22,6 +22,7 @@ AC_DEFUN([FAB_REQUIRE], [PKG_CHECK_MODULES([$1], [$2], [],
 FAB_REQUIRE([VERBS], [libibverbs >= 1.11], [libibverbs-dev])
 FAB_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 FAB_REQUIRE([PMIX], [pmix >= 4], [libpmix-dev])
+FAB_REQUIRE([EVENT], [libevent_core >= 2.1], [libevent-dev])
 
 dnl Only the tests need these two.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])

@@ -1,0 +1,34 @@
+bin_PROGRAMS += launcher/fabrun
+launcher_fabrun_SOURCES = \
+	launcher/allocation.c launcher/allocation.h \
+	launcher/binding.c launcher/binding.h \
+	launcher/branches.c launcher/branches.h \
+	launcher/channel.c launcher/channel.h \
+	launcher/console.c launcher/console.h \
+	launcher/daemon.c launcher/daemon.h \
+	launcher/descendants.c launcher/descendants.h \
+	launcher/environment.c launcher/environment.h \
+	launcher/front.c launcher/front.h \
+	launcher/gate.c launcher/gate.h \
+	launcher/hostfile.c launcher/hostfile.h \
+	launcher/hosts.c launcher/hosts.h \
+	launcher/input.c launcher/input.h \
+	launcher/job.c launcher/job.h \
+	launcher/keeper.c launcher/keeper.h \
+	launcher/loop.c launcher/loop.h \
+	launcher/machine.c launcher/machine.h \
+	launcher/main.c \
+	launcher/options.c launcher/options.h \
+	launcher/output.c launcher/output.h \
+	launcher/placement.c launcher/placement.h \
+	launcher/process.c launcher/process.h \
+	launcher/protocol.h \
+	launcher/ranks.c launcher/ranks.h \
+	launcher/rollcall.c launcher/rollcall.h \
+	launcher/scratch.c launcher/scratch.h \
+	launcher/selection.c launcher/selection.h \
+	launcher/server.c launcher/server.h \
+	launcher/support.c launcher/support.h \
+	launcher/uplink.c launcher/uplink.h
+launcher_fabrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
+launcher_fabrun_LDADD = base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)

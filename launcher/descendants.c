@@ -1,0 +1,122 @@
+#include "launcher/descendants.h"
+
+#include "base/clock.h"
+#include "launcher/support.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Counts of fields after the name in /proc/PID/stat, and the kernel's PF_EXITING; see proc(5). */
+enum { FIELD_PARENT = 2, FIELD_FLAGS = 7, FLAG_EXITING = 4 };
+
+struct kin {
+    pid_t pid, parent;
+};
+
+void fab_descendants_adopt(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* 0 if the process has gone. */
+static unsigned long read_stat_field(pid_t pid, int field)
+{
+    char path[32], text[512];
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    ssize_t got = read(fd, text, sizeof text - 1);
+    close(fd);
+    text[got > 0 ? got : 0] = '\0';
+    const char *at = strrchr(text, ')'); /* the name may hold anything, brackets too */
+    while (at && field-- > 0)
+        at = strchr(at + 1, ' ');
+    return at ? strtoul(at, NULL, 10) : 0;
+}
+
+bool fab_descendant_is_exiting(pid_t pid)
+{
+    return read_stat_field(pid, FIELD_FLAGS) & FLAG_EXITING;
+}
+
+static struct kin *list_processes(size_t *count)
+{
+    struct kin *all = NULL;
+    *count = 0;
+    DIR *proc = opendir("/proc");
+    if (!proc)
+        return NULL;
+    for (struct dirent *entry; (entry = readdir(proc));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid <= 0)
+            continue;
+        all = fab_grow(all, *count, sizeof *all);
+        all[(*count)++] = (struct kin){pid, (pid_t)read_stat_field(pid, FIELD_PARENT)};
+    }
+    closedir(proc);
+    return all;
+}
+
+static void signal_all(int number)
+{
+    size_t count, found = 0;
+    struct kin *all = list_processes(&count);
+
+    /* Breadth first: descendants move to the front of the array, which is also the queue. */
+    for (size_t next = 0; next <= found; next++) {
+        pid_t parent = next == 0 ? getpid() : all[next - 1].pid;
+        for (size_t i = found; i < count; i++) {
+            struct kin kin = all[i];
+            if (kin.parent != parent)
+                continue;
+            all[i] = all[found];
+            all[found++] = kin;
+            kill(kin.pid, number);
+        }
+    }
+    free(all);
+}
+
+/* Returns whether no child is left. */
+static bool reap_for(int64_t patience)
+{
+    int64_t deadline = fab_clock_now() + patience;
+    sigset_t child;
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+        if (reaped > 0)
+            continue;
+        int64_t left = deadline - fab_clock_now();
+        if (left <= 0)
+            return false;
+        sigtimedwait(&child, NULL, &(struct timespec){left / FAB_SECOND, left % FAB_SECOND});
+    }
+    return true;
+}
+
+void fab_descendants_end(void)
+{
+    if (reap_for(0))
+        return;
+    signal_all(SIGTERM);
+    if (reap_for(FAB_SECOND))
+        return;
+
+    /* A process may fork between the listing and the signal, hence the rounds. One that is stuck in
+     * the kernel, or is another user's, must not keep us here for ever. */
+    for (int round = 0; round < 100; round++) {
+        signal_all(SIGKILL);
+        if (reap_for(100 * FAB_MILLISECOND))
+            return;
+    }
+    fab_say("some of the job's processes outlived SIGKILL");
+}

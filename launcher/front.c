@@ -1,0 +1,321 @@
+#include "launcher/front.h"
+
+#include "base/clock.h"
+#include "base/integer.h"
+#include "launcher/channel.h"
+#include "launcher/console.h"
+#include "launcher/process.h"
+#include "launcher/rollcall.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* What the daemons get, beyond --kill-after, to report that they have ended. */
+#define END_PATIENCE (5 * FAB_SECOND)
+
+static struct {
+    const struct fab_job *job;
+    double timeout;
+    struct fab_channel channel;
+    struct fab_watch input, input_timer, job_timer, end_timer;
+    bool stopping;
+    int interruptions; /* signals and the time-out: the user does not want to wait */
+
+    /* The failure to report. Its status is 0 while there is none. */
+    int status;
+    enum fab_blame blame;
+    char *cause;
+
+    int fence_entered;            /* the number of the latest */
+    int leaver, fences_of_leaver; /* of the ranks that exited with 0, the one that saw fewest */
+} self = {.leaver = FAB_NO_RANK};
+
+static void send_down(enum fab_message_type type, int subject, const void *payload, size_t bytes)
+{
+    fab_channel_send(&self.channel, type, subject, 0, payload, bytes);
+}
+
+/* ---- Ending ---- */
+
+static void leave_if_done(void)
+{
+    if (fab_channel_is_open(&self.channel))
+        return;
+    if (self.cause)
+        fab_console_say("%s", self.cause);
+    free(self.cause);
+    self.cause = NULL;
+    if (fab_console_is_empty())
+        fab_loop_quit();
+}
+
+/* The job has ended but for a host that does not answer, or a reader that does not read. */
+static void lose_patience(void *unused)
+{
+    (void)unused;
+    if (!self.interruptions && !fab_console_is_empty()) {
+        fab_timer_set(&self.end_timer, END_PATIENCE, lose_patience);
+        return;
+    }
+    fab_channel_close(&self.channel);
+    leave_if_done();
+    fab_console_abandon();
+    fab_loop_quit();
+}
+
+static void stop(int signal_number)
+{
+    send_down(FAB_MESSAGE_STOP, signal_number, NULL, 0);
+    if (self.stopping)
+        return;
+    self.stopping = true;
+    fab_rollcall_dismiss();
+    fab_timer_set(&self.end_timer, self.job->settings.kill_after + END_PATIENCE, lose_patience);
+}
+
+/* Daemons report only failures that came before they were told to stop. Of those, the first stands
+ * unless a later one is likelier to be its cause. Takes `cause`, which may be NULL. */
+static void record(int status, enum fab_blame blame, char *cause)
+{
+    if (self.status != 0 && blame <= self.blame) {
+        free(cause);
+        return;
+    }
+    free(self.cause);
+    self.status = status;
+    self.blame = blame;
+    self.cause = cause;
+}
+
+static void fail(int status, enum fab_blame blame, char *cause)
+{
+    record(status, blame, cause);
+    stop(SIGTERM);
+}
+
+static void interrupt(int signal_number, int status, char *cause)
+{
+    record(status, self.status ? FAB_BLAME_LOW : FAB_BLAME_CERTAIN, cause);
+    stop(self.interruptions++ ? SIGKILL : signal_number);
+}
+
+static void time_out(void *unused)
+{
+    (void)unused;
+    interrupt(SIGTERM, FAB_EXIT_TIMEOUT,
+              fab_format("the job timed out after %g s (--timeout)", self.timeout));
+}
+
+static void on_console_failure(int error)
+{
+    if (error == EPIPE) /* as in `fabrun ... | head`, where other programs say nothing either */
+        fail(FAB_EXIT_SIGNAL + SIGPIPE, FAB_BLAME_LOW, NULL);
+    else
+        fail(FAB_EXIT_LAUNCHER, FAB_BLAME_LOW,
+             fab_format("cannot write the job's output: %s", strerror(error)));
+}
+
+static void on_signal(int number, pid_t sender)
+{
+    (void)sender;
+    if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) {
+        interrupt(
+            number, FAB_EXIT_SIGNAL + number,
+            fab_format("the job was ended by signal %d (SIG%s)", number, sigabbrev_np(number)));
+        return;
+    }
+    send_down(FAB_MESSAGE_SIGNAL, number, NULL, 0);
+    if (number == SIGTSTP) {
+        fab_channel_flush(&self.channel);
+        raise(SIGSTOP);
+    }
+}
+
+static void on_broken(void *unused, const char *why)
+{
+    (void)unused;
+    fail(FAB_EXIT_LAUNCHER, FAB_BLAME_LOW, fab_format("lost the daemon on this host: %s", why));
+    leave_if_done();
+}
+
+static void check_for_desertion(void)
+{
+    if (!self.stopping && self.leaver != FAB_NO_RANK && self.fences_of_leaver < self.fence_entered)
+        fail(FAB_EXIT_LAUNCHER, FAB_BLAME_USUAL,
+             fab_format("rank %d on %s exited with status 0 while other ranks waited for it",
+                        self.leaver, self.job->hosts.items[self.job->host_of_rank[self.leaver]]));
+}
+
+/* ---- Running ---- */
+
+static void resume_input(void *unused)
+{
+    (void)unused;
+    fab_watch_start(&self.input);
+}
+
+static void read_input(void *unused)
+{
+    (void)unused;
+    char chunk[FAB_CHUNK];
+    ssize_t got = read(STDIN_FILENO, chunk, sizeof chunk);
+    if (fab_would_block(got))
+        return;
+    fab_watch_stop(&self.input);
+    if (got < 0 && errno == EIO && isatty(STDIN_FILENO)) /* we are in the background, for now */
+        fab_timer_set(&self.input_timer, FAB_SECOND / 4, resume_input);
+    else
+        send_down(FAB_MESSAGE_INPUT, 0, chunk, got > 0 ? got : 0);
+}
+
+static void send_buffer(enum fab_message_type type, int subject, int detail,
+                        struct evbuffer *buffer)
+{
+    size_t bytes = evbuffer_get_length(buffer);
+    fab_channel_send(&self.channel, type, subject, detail, fab_buffer_front(buffer, bytes), bytes);
+    evbuffer_free(buffer);
+}
+
+/* No rank starts until every host has found the program. */
+static void on_arrival(int host, const void *payload)
+{
+    struct fab_arrival arrival;
+    memcpy(&arrival, payload, sizeof arrival);
+    if (!fab_rollcall_arrived(host, &arrival) || self.stopping)
+        return;
+    struct evbuffer *go = fab_buffer_new();
+    fab_rollcall_write_go(go);
+    send_buffer(FAB_MESSAGE_GO, 0, 0, go);
+    resume_input(NULL);
+}
+
+static bool is_sound(const struct fab_message *message)
+{
+    bool names_host = message->subject >= 0 && (size_t)message->subject < self.job->hosts.count;
+    switch (message->type) {
+    case FAB_MESSAGE_ARRIVED:
+        return names_host && message->bytes == sizeof(struct fab_arrival);
+    case FAB_MESSAGE_WAITING:
+        return names_host;
+    case FAB_MESSAGE_LEFT:
+        return message->subject >= 0 && message->subject < self.job->size;
+    case FAB_MESSAGE_OUTPUT:
+        return message->detail == STDOUT_FILENO || message->detail == STDERR_FILENO;
+    default:
+        return true;
+    }
+}
+
+static void on_message(void *unused, const struct fab_message *message, const void *payload)
+{
+    (void)unused;
+    if (!is_sound(message)) {
+        fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH, fab_copy("a daemon sent a damaged message"));
+        return;
+    }
+    switch (message->type) {
+    case FAB_MESSAGE_ARRIVED:
+        on_arrival(message->subject, payload);
+        break;
+    case FAB_MESSAGE_OUTPUT:
+        fab_console_print(message->subject, message->detail, payload, message->bytes);
+        break;
+    case FAB_MESSAGE_INPUT_TAKEN:
+        resume_input(NULL);
+        break;
+    case FAB_MESSAGE_WAITING:
+        fab_rollcall_in_fence(message->subject);
+        self.fence_entered = message->detail;
+        check_for_desertion();
+        break;
+    case FAB_MESSAGE_FENCE:
+        if (!self.stopping)
+            send_down(FAB_MESSAGE_FENCE, 0, payload, message->bytes);
+        break;
+    case FAB_MESSAGE_LEFT:
+        if (self.leaver == FAB_NO_RANK || message->detail < self.fences_of_leaver) {
+            self.leaver = message->subject;
+            self.fences_of_leaver = message->detail;
+        }
+        check_for_desertion();
+        break;
+    case FAB_MESSAGE_FAILED:
+        fail(message->subject, (enum fab_blame)message->detail,
+             fab_format("%.*s", (int)message->bytes, (const char *)payload));
+        break;
+    case FAB_MESSAGE_DONE:
+        fab_channel_close(&self.channel);
+        leave_if_done();
+        break;
+    default:
+        break;
+    }
+}
+
+/* ---- Starting ---- */
+
+static void catch_signals(void)
+{
+    static const int caught[] = {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP, SIGCONT};
+    sigset_t signals;
+    sigemptyset(&signals);
+    for (size_t i = 0; i < FAB_LENGTH(caught); i++)
+        sigaddset(&signals, caught[i]);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* not under nohup; once blocked, it still comes */
+        sigaddset(&signals, SIGHUP);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGTTIN, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    fab_loop_catch(&signals, on_signal);
+}
+
+/* In a session of its own, it survives whatever is done to our process group, and cleans up. */
+static fab_status start_daemon(pid_t *pid)
+{
+    static const struct fab_channel_handlers handlers = {
+        .received = on_message, .broken = on_broken, .is_full = fab_console_is_full};
+    int down[2], up[2];
+    FAB_TRY(fab_pipe_open(down));
+    FAB_TRY(fab_pipe_open(up));
+    char *arguments[] = {self.job->fabrun, FAB_DAEMON_FLAG, NULL};
+    struct fab_process daemon = {.path = self.job->fabrun,
+                                 .arguments = arguments,
+                                 .environment = environ,
+                                 .streams = {down[0], up[1], STDERR_FILENO},
+                                 .outlives_us = true};
+    FAB_TRY(fab_process_start(&daemon, pid));
+    close(down[0]);
+    close(up[1]);
+
+    struct evbuffer *packed = fab_buffer_new();
+    fab_job_pack(self.job, packed);
+    fab_channel_open(&self.channel, up[0], down[1], &handlers, NULL);
+    fab_channel_greet(&self.channel);
+    send_buffer(FAB_MESSAGE_JOB, FAB_FIRST_DAEMON, fab_job_remote_count(self.job), packed);
+    return FAB_OK;
+}
+
+int fab_front_run(const struct fab_job *job, bool tag_output, double timeout)
+{
+    static const struct fab_console_handlers console_handlers = {leave_if_done, on_console_failure};
+    self.job = job;
+    self.timeout = timeout;
+    fab_loop_open(true);
+    catch_signals();
+    pid_t daemon;
+    if (start_daemon(&daemon) != FAB_OK) {
+        fab_say("%s", fab_last_error());
+        return FAB_EXIT_LAUNCHER;
+    }
+    fab_console_open(tag_output, &console_handlers);
+    fab_watch_init(&self.input, STDIN_FILENO, EV_READ, read_input, NULL);
+    fab_rollcall_open(job);
+    if (timeout > 0)
+        fab_timer_set(&self.job_timer, fab_clock_from_seconds(timeout), time_out);
+    fab_loop_run();
+    waitpid(daemon, NULL, 0);
+    return self.status;
+}
