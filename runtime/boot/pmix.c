@@ -101,22 +101,13 @@ static fab_status run_errand(struct errand *errand, double timeout, const char *
     return FAB_OK;
 }
 
-/* `reach` is PMIX_OPTIONAL to look in this process alone, or PMIX_IMMEDIATE to ask the server. */
-static pmix_status_t get(const pmix_proc_t *process, const char *key, const char *reach,
-                         pmix_value_t **value)
-{
-    pmix_info_t info = {.value = {.type = PMIX_BOOL, .data.flag = true}};
-    snprintf(info.key, sizeof info.key, "%s", reach);
-    return PMIx_Get(process, key, &info, 1, value);
-}
-
 /* 0 if the server does not say. */
 static uint32_t get_job_count(const char *key)
 {
     pmix_proc_t job = client.self;
     job.rank = PMIX_RANK_WILDCARD;
     pmix_value_t *value = NULL;
-    if (get(&job, key, PMIX_IMMEDIATE, &value) != PMIX_SUCCESS)
+    if (PMIx_Get(&job, key, NULL, 0, &value) != PMIX_SUCCESS)
         return 0;
     uint32_t count = value->type == PMIX_UINT32 ? value->data.uint32 : 0;
     PMIX_VALUE_RELEASE(value);
@@ -148,9 +139,10 @@ static pmix_status_t run_fence(struct errand *errand)
     return result == PMIX_SUCCESS ? PMIx_Fence(NULL, 0, &collect, 1) : result;
 }
 
+/* Not PMIX_IMMEDIATE: PRRTE's servers then deny knowing what other hosts have published. */
 static pmix_status_t run_get(struct errand *errand)
 {
-    return get(&errand->process, errand->key, PMIX_IMMEDIATE, &errand->found);
+    return PMIx_Get(&errand->process, errand->key, NULL, 0, &errand->found);
 }
 
 /* Puts `bytes` bytes, if any, and waits until all ranks have done the same. */
@@ -173,7 +165,9 @@ static fab_status fetch(const struct pmix_boot *self, int rank, const char *key,
     pmix_proc_t owner = client.self;
     owner.rank = rank;
     pmix_value_t *value = NULL;
-    if (get(&owner, key, PMIX_OPTIONAL, &value) != PMIX_SUCCESS) {
+    pmix_info_t without_asking = {.key = PMIX_OPTIONAL,
+                                  .value = {.type = PMIX_BOOL, .data.flag = true}};
+    if (PMIx_Get(&owner, key, &without_asking, 1, &value) != PMIX_SUCCESS) {
         char goal[64];
         snprintf(goal, sizeof goal, "read what rank %d should have published", rank);
         struct errand *errand = new_errand(run_get, key, 0);
