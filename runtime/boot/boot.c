@@ -7,20 +7,9 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A launcher pairs the ranks' start-ups by their order alone, so a process runs one at a time. */
 static atomic_bool turn_taken;
-
-static fab_status open_torch(const struct fab_settings *settings, struct fab_boot **boot)
-{
-    struct fab_torch_variables torch;
-    FAB_TRY(fab_environment_read_torch(&torch));
-    (void)settings;
-    return torch.size == 1
-               ? fab_boot_open_alone(boot)
-               : fab_fail(FAB_ERR_BOOTSTRAP, "torchrun's variables need PMIx beside them");
-}
 
 static fab_status open_pmix(const struct fab_settings *settings, struct fab_boot **boot)
 {
@@ -36,7 +25,7 @@ static fab_status open_nearest(const struct fab_settings *settings, struct fab_b
 {
     enum fab_nearest nearest = fab_nearest_launcher();
     if (nearest == FAB_NEAREST_TORCH)
-        return open_torch(settings, boot);
+        return fab_boot_open_torch(settings, boot);
 
     FAB_TRY(open_pmix(settings, boot));
     int rank = (*boot)->rank, size = (*boot)->size;
@@ -54,7 +43,7 @@ static fab_status open_launcher(const struct fab_settings *settings, struct fab_
     if (atomic_exchange(&turn_taken, true))
         return fab_fail(FAB_ERR_BOOTSTRAP, "another thread is in fab_init: under a launcher, all "
                                            "ranks must start their worlds in one order");
-    fab_status status = !fab_environment_has_pmix()    ? open_torch(settings, boot)
+    fab_status status = !fab_environment_has_pmix()    ? fab_boot_open_torch(settings, boot)
                         : !fab_environment_has_torch() ? open_pmix(settings, boot)
                                                        : open_nearest(settings, boot);
     if (status == FAB_OK)
@@ -90,11 +79,6 @@ fab_status fab_boot_open(const struct fab_settings *settings,
 
 fab_status fab_boot_publish(struct fab_boot *boot, const void *card, size_t bytes)
 {
-    if (!boot->ops->lookup) {
-        boot->cards = calloc(boot->size, bytes);
-        if (!boot->cards)
-            return fab_fail_memory("the ranks' addresses");
-    }
     return boot->ops->publish(boot, card, bytes);
 }
 
@@ -107,19 +91,14 @@ fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes)
 
 fab_status fab_boot_lookup(struct fab_boot *boot, int rank, void *card, size_t bytes)
 {
-    if (boot->ops->lookup)
-        return boot->ops->lookup(boot, rank, card, bytes);
-    memcpy(card, boot->cards + rank * bytes, bytes);
-    return FAB_OK;
+    return boot->ops->lookup(boot, rank, card, bytes);
 }
 
 void fab_boot_close(struct fab_boot *boot)
 {
     if (!boot)
         return;
-    if (boot->ops->close)
-        boot->ops->close(boot);
+    boot->ops->close(boot);
     end_turn(boot);
-    free(boot->cards);
     free(boot);
 }

@@ -25,7 +25,6 @@ struct fab_boot {
     /* The rest is for this folder alone. */
     double timeout;
     bool has_turn;
-    char *cards; /* all of them, from a bootstrap that cannot fetch one later */
 };
 
 /* Picks the user's callback, else the nearest launcher (PMIx or torchrun's variables), else a job
@@ -39,7 +38,8 @@ fab_status fab_boot_open(const struct fab_settings *settings,
 fab_status fab_boot_publish(struct fab_boot *boot, const void *card, size_t bytes);
 fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes);
 
-/* Any time after publishing, from one thread at a time. It needs no help from `rank`. */
+/* Any time after publishing, from one thread at a time. It needs no help from `rank`, but some
+ * launchers never answer for a rank that has exited, and then this times out. */
 fab_status fab_boot_lookup(struct fab_boot *boot, int rank, void *card, size_t bytes);
 
 /* Does not wait for the other ranks. */

@@ -11,6 +11,7 @@
 struct callback_boot {
     struct fab_boot boot;
     struct fab_boot_callback callback;
+    char *cards;
 };
 
 static fab_status gather(struct fab_boot *boot, const void *mine, void *all, size_t bytes)
@@ -29,7 +30,10 @@ static fab_status gather(struct fab_boot *boot, const void *mine, void *all, siz
 
 static fab_status publish(struct fab_boot *boot, const void *card, size_t bytes)
 {
-    return gather(boot, card, boot->cards, bytes);
+    struct callback_boot *self = (struct callback_boot *)boot;
+    self->cards = calloc(boot->size, bytes);
+    return self->cards ? gather(boot, card, self->cards, bytes)
+                       : fab_fail_memory("the ranks' addresses");
 }
 
 /* Gathers and keeps block 0: in pieces, or memory would grow with the square of the job. */
@@ -52,15 +56,26 @@ static fab_status broadcast(struct fab_boot *boot, void *buffer, size_t bytes)
     return status;
 }
 
+static fab_status lookup(struct fab_boot *boot, int rank, void *card, size_t bytes)
+{
+    memcpy(card, ((struct callback_boot *)boot)->cards + rank * bytes, bytes);
+    return FAB_OK;
+}
+
+static void close_callback(struct fab_boot *boot)
+{
+    free(((struct callback_boot *)boot)->cards);
+}
+
 fab_status fab_boot_open_callback(const struct fab_boot_callback *callback, struct fab_boot **boot)
 {
-    static const struct fab_boot_ops ops = {.publish = publish, .broadcast = broadcast};
+    static const struct fab_boot_ops ops = {publish, broadcast, lookup, close_callback};
     if (callback->rank < 0 || callback->rank >= callback->size || callback->size > FAB_RANKS_MAX)
         return fab_fail(FAB_ERR_ARGUMENT,
                         "the bootstrap callback was given rank %d of %d, but a job has 1 to %d "
                         "ranks, counted from 0",
                         callback->rank, callback->size, FAB_RANKS_MAX);
-    struct callback_boot *self = malloc(sizeof *self);
+    struct callback_boot *self = calloc(1, sizeof *self);
     if (!self)
         return fab_fail_memory("the bootstrap");
     self->callback = *callback;

@@ -7,16 +7,13 @@
 struct fab_boot_ops {
     fab_status (*publish)(struct fab_boot *boot, const void *card, size_t bytes);
     fab_status (*broadcast)(struct fab_boot *boot, void *buffer, size_t bytes);
-
-    /* If this is NULL, publish() fills `cards`, which is allocated for it. */
     fab_status (*lookup)(struct fab_boot *boot, int rank, void *card, size_t bytes);
-
-    /* Releases all but the struct itself. May be NULL. */
-    void (*close)(struct fab_boot *boot);
+    void (*close)(struct fab_boot *boot); /* releases all but the struct itself */
 };
 
 fab_status fab_boot_open_callback(const struct fab_boot_callback *callback, struct fab_boot **boot);
 fab_status fab_boot_open_alone(struct fab_boot **boot);
 fab_status fab_boot_open_pmix(const struct fab_settings *settings, struct fab_boot **boot);
+fab_status fab_boot_open_torch(const struct fab_settings *settings, struct fab_boot **boot);
 
 #endif
