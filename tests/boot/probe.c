@@ -80,6 +80,16 @@ static void finish(struct fab_boot *boot, int world)
     fab_boot_close(boot);
 }
 
+/* As fab_finalize() does, so that no rank looks up one that has exited. */
+static void wait_for_all(const struct fab_settings *settings)
+{
+    struct fab_boot *boot = NULL;
+    check(fab_boot_open(settings, NULL, &boot));
+    if (strcmp(boot->name, "PMIx") == 0)
+        check(fab_boot_publish(boot, "", 1));
+    fab_boot_close(boot);
+}
+
 int main(int argc, char **argv)
 {
     static struct fab_settings settings;
@@ -95,5 +105,6 @@ int main(int argc, char **argv)
     }
     for (int world = 0; at_once && world < worlds; world++)
         finish(boots[world], world);
+    wait_for_all(&settings);
     return 0;
 }
