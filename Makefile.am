@@ -1,7 +1,7 @@
 # One Makefile for the whole tree. Each folder adds its own targets in a local.mk.
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include
-AM_CFLAGS = -std=c11 -pthread $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
 
 include_HEADERS = include/fabcoll.h
@@ -18,6 +18,7 @@ TESTS =
 EXTRA_DIST = LICENSE dev
 
 include base/local.mk
+include topo/local.mk
 include coll/reduce/local.mk
 include coll/local.mk
 include runtime/boot/local.mk

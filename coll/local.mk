@@ -1,0 +1,22 @@
+noinst_LTLIBRARIES += coll/libcoll.la
+coll_libcoll_la_SOURCES = \
+	coll/algorithms/algorithms.h \
+	coll/algorithms/binomial.c \
+	coll/algorithms/bruck.c \
+	coll/algorithms/direct.c \
+	coll/algorithms/doubling.c \
+	coll/algorithms/halving.c \
+	coll/algorithms/hierarchical.c \
+	coll/algorithms/hypercube.h \
+	coll/algorithms/pairwise.c \
+	coll/algorithms/ring.c \
+	coll/algorithms/tree.c \
+	coll/build.c coll/build.h \
+	coll/choose.c coll/choose.h \
+	coll/cost.c coll/cost.h \
+	coll/method.h \
+	coll/plan.h \
+	coll/problem.c coll/problem.h \
+	coll/slicing.c coll/slicing.h \
+	coll/task.c coll/task.h \
+	coll/tuning.c coll/tuning.h

@@ -1,0 +1,223 @@
+/* Direct: on one host, ranks post their data on the board and read each other's. Nothing is
+ * forwarded, and every reduction is one fold in the rank tree's order.
+ *
+ * A vector is reduced in one of three ways, with c the time to copy or fold a byte:
+ *
+ *   by everyone   one meeting, for the shortest          a + n flags + n m c
+ *   in shares     each rank folds one segment            2 a + 2 n flags + 3 m c
+ *   by a leader   the least work in all, when crowded    2 a + n flags + n m c */
+#include "coll/algorithms/algorithms.h"
+
+enum { POSTED = 1, REDUCED = 2 };
+
+/* A slice that fits in a core's cache while one rank writes it and another reads it. */
+#define CACHED_SLICE_BYTES (128 * FAB_KIB)
+
+static struct fab_area row_of(const struct fab_task *task, int member)
+{
+    return fab_rows(fab_board(task), member, 0);
+}
+
+static struct fab_span own_segment(const struct fab_task *task)
+{
+    return fab_segments(task, task->me, 1);
+}
+
+static struct fab_span other_segments(const struct fab_task *task)
+{
+    return fab_segments(task, task->me + 1, task->size - 1);
+}
+
+static void post(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
+{
+    fab_add_move(task, 1, fab_local(blocks, from, fab_board(task)));
+    fab_add_signal(task, POSTED);
+}
+
+static void await_others(const struct fab_task *task, int phase)
+{
+    fab_add_await(task, phase, task->me + 1, task->size - 1);
+}
+
+/* Copies each other member's segment from that member's row of `board`. */
+static void collect(const struct fab_task *task, int phase, struct fab_area board)
+{
+    await_others(task, phase);
+    fab_add_move(task, task->size - 1,
+                 fab_local(fab_each_segment(task, task->me + 1, 1),
+                           fab_rows(board, task->me + 1, 1), task->out));
+}
+
+static void take_from(const struct fab_task *task, int member, int phase, struct fab_span blocks)
+{
+    fab_add_await(task, phase, member, 1);
+    fab_add_move(task, 1, fab_local(blocks, row_of(task, member), task->out));
+}
+
+static void fold(const struct fab_task *task, struct fab_span blocks, struct fab_area into,
+                 struct fab_area copy)
+{
+    await_others(task, POSTED);
+    if (task->problem->collective != FAB_BARRIER)
+        fab_add_fold(task, blocks, fab_board(task), task->size, into, copy);
+}
+
+static void build_by_everyone(const struct fab_task *task)
+{
+    post(task, fab_all_segments(task), task->in);
+    fold(task, fab_all_segments(task), task->out, FAB_NO_AREA);
+}
+
+static void build_by_leader(const struct fab_task *task)
+{
+    struct fab_span all = fab_all_segments(task);
+    bool for_all = task->problem->collective != FAB_REDUCE;
+    if (task->me == task->root) {
+        fold(task, all, task->out, for_all ? fab_board(task) : FAB_NO_AREA);
+        fab_add_signal(task, REDUCED);
+    } else {
+        post(task, all, task->in);
+        if (for_all)
+            take_from(task, task->root, REDUCED, all);
+    }
+}
+
+static void build_in_shares(const struct fab_task *task)
+{
+    bool wanted = task->problem->collective == FAB_ALLREDUCE || task->me == task->root;
+    post(task, other_segments(task), task->in);
+    fold(task, own_segment(task), fab_board(task), wanted ? task->out : FAB_NO_AREA);
+    fab_add_signal(task, REDUCED);
+    if (wanted)
+        collect(task, REDUCED, fab_board(task));
+}
+
+static void build_reduce_scatter(const struct fab_task *task)
+{
+    post(task, other_segments(task), task->in);
+    fold(task, own_segment(task), task->out, FAB_NO_AREA);
+}
+
+static void build_scan(const struct fab_task *task)
+{
+    int operands = task->me + (task->problem->collective == FAB_SCAN);
+    post(task, fab_all_segments(task), task->in);
+    fab_add_await(task, POSTED, 0, task->me);
+    if (operands > 0)
+        fab_add_fold(task, fab_all_segments(task), fab_board(task), operands, task->out,
+                     FAB_NO_AREA);
+}
+
+static void build_broadcast(const struct fab_task *task)
+{
+    if (task->me == task->root)
+        post(task, fab_all_segments(task), task->out);
+    else
+        take_from(task, task->root, POSTED, fab_all_segments(task));
+}
+
+static void build_scatter(const struct fab_task *task)
+{
+    if (task->me == task->root) {
+        post(task, other_segments(task), task->in);
+        fab_add_pass_through(task, own_segment(task));
+    } else {
+        take_from(task, task->root, POSTED, own_segment(task));
+    }
+}
+
+static void build_gather(const struct fab_task *task)
+{
+    /* A lone block goes to the start of the row, where a short one shares the flag's line. */
+    struct fab_area board = fab_board(task);
+    bool for_all = task->problem->collective == FAB_ALLGATHER;
+    board.packed = true;
+
+    if (for_all || task->me != task->root) {
+        fab_add_move(task, 1, fab_local(own_segment(task), task->in, board));
+        fab_add_signal(task, POSTED);
+    }
+    if (for_all || task->me == task->root) {
+        fab_add_pass_through(task, own_segment(task));
+        collect(task, POSTED, board);
+    }
+}
+
+static void build_alltoall(const struct fab_task *task)
+{
+    struct fab_area blocks_for_me = fab_board(task);
+    blocks_for_me.packed = true;
+    blocks_for_me.base = task->me;
+
+    post(task, other_segments(task), task->in);
+    fab_add_pass_through(task, own_segment(task));
+    collect(task, POSTED, blocks_for_me);
+}
+
+/* On crowded cores the cache is lost at each meeting anyway, so meetings should be few. */
+static size_t chunk(const struct fab_problem *problem, int blocks)
+{
+    size_t slice = problem->machine.crowding > 1 ? 4 * CACHED_SLICE_BYTES : CACHED_SLICE_BYTES;
+    return fab_max(slice / blocks, 4 * FAB_KIB);
+}
+
+static fab_cost cost_by_everyone(const struct fab_problem *problem)
+{
+    uint64_t size = problem->layout->size;
+    return fab_cost_on_board(
+        problem, (struct fab_effort){1, size, .bytes = (size + 2) * fab_cost_total_bytes(problem)});
+}
+
+static fab_cost cost_by_leader(const struct fab_problem *problem)
+{
+    uint64_t size = problem->layout->size, bytes = fab_cost_total_bytes(problem);
+    uint64_t hops = problem->collective == FAB_REDUCE ? 1 : 2;
+    return fab_cost_on_board(problem, (struct fab_effort){hops, size, (size + 2 * hops - 1) * bytes,
+                                                          1, 2, (hops + 1) * bytes, false});
+}
+
+static fab_cost cost_in_shares(const struct fab_problem *problem)
+{
+    uint64_t size = problem->layout->size;
+    return fab_cost_on_board(
+        problem, (struct fab_effort){2, 2 * size, .bytes = 3 * fab_cost_total_bytes(problem)});
+}
+
+static fab_cost cost_with_everyone(const struct fab_problem *problem)
+{
+    return fab_cost_on_board(
+        problem,
+        (struct fab_effort){1, problem->layout->size, .bytes = 2 * fab_cost_total_bytes(problem)});
+}
+
+static fab_cost cost_with_root(const struct fab_problem *problem)
+{
+    uint64_t total = fab_cost_total_bytes(problem);
+    uint64_t each =
+        problem->collective == FAB_BROADCAST ? total : 2 * fab_cost_share_bytes(problem);
+    return fab_cost_on_board(problem, (struct fab_effort){1, 1, total, 1, 1, each, false});
+}
+
+#define MOVES (FAB_ON_ONE_HOST | FAB_HOLDS_ALL)
+#define FOLDS (MOVES | FAB_KEEPS_ORDER | FAB_FOLDS_ONCE)
+
+static const struct fab_method methods[] = {
+    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS, NULL, chunk},
+    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
+    {FAB_ALLREDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
+    {FAB_REDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
+    {FAB_REDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
+    {FAB_BARRIER, build_by_everyone, cost_by_everyone, MOVES, NULL, chunk},
+    {FAB_BARRIER, build_by_leader, cost_by_leader, MOVES, NULL, chunk},
+    {FAB_SCAN, build_scan, cost_by_everyone, FOLDS, NULL, chunk},
+    {FAB_EXSCAN, build_scan, cost_by_everyone, FOLDS, NULL, chunk},
+    {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_with_everyone, FOLDS | FAB_TAKES_UNEVEN, NULL,
+     chunk},
+    {FAB_ALLGATHER, build_gather, cost_with_everyone, MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN, NULL, chunk},
+    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES, NULL, chunk},
+    {FAB_BROADCAST, build_broadcast, cost_with_root, MOVES, NULL, chunk},
+    {FAB_GATHER, build_gather, cost_with_root, MOVES | FAB_POSTS_ONE, NULL, chunk},
+    {FAB_SCATTER, build_scatter, cost_with_root, MOVES, NULL, chunk},
+};
+
+const struct fab_algorithm fab_direct = {"direct", methods, FAB_LENGTH(methods)};

@@ -1,0 +1,75 @@
+#include "coll/cost.h"
+
+#include "base/integer.h"
+
+/* Orders of magnitude are what the choice needs; `fabbench tune` replaces them by measurement. */
+struct medium {
+    uint64_t hop_ns, message_ns;
+    uint64_t wire_ps, cpu_ps; /* for a byte */
+};
+
+static const struct medium board = {100, 25, 0, 60};
+static const struct medium shm = {250, 120, 0, 200};
+static const struct medium verbs = {2000, 250, 80, 200};
+static const struct medium tcp = {15000, 5000, 800, 400};
+
+/* What it costs to hand a core to another rank. */
+enum { SWITCH_NS = 2000 };
+
+/* No choice changes above this size, and below it no product overflows. */
+#define BYTES_MAX (UINT64_C(1) << 32)
+
+static uint64_t or_else(uint64_t value, uint64_t fallback)
+{
+    return value ? value : fallback;
+}
+
+static fab_cost cost_in(const struct medium *medium, const struct fab_problem *problem,
+                        struct fab_effort effort, uint64_t wire_users)
+{
+    uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users);
+    fab_cost path = effort.hops * medium->hop_ns + effort.messages * medium->message_ns +
+                    effort.bytes * byte_ps / 1000;
+    if (problem->machine.crowding <= 1)
+        return path;
+
+    fab_cost one_rank = or_else(effort.mean_hops, effort.hops) * SWITCH_NS +
+                        or_else(effort.mean_messages, effort.messages) * medium->message_ns +
+                        or_else(effort.mean_bytes, effort.bytes) * medium->cpu_ps / 1000;
+    uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
+    return path + one_rank * problem->machine.crowding / idlers;
+}
+
+fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort effort)
+{
+    const struct fab_layout *layout = problem->layout;
+    if (layout->hosts == 1 && problem->machine.shared_memory)
+        return cost_in(&shm, problem, effort, 1);
+    bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
+    return cost_in(problem->machine.verbs ? &verbs : &tcp, problem, effort,
+                   alone ? 1 : layout->most_local);
+}
+
+fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort effort)
+{
+    /* The rows of so many ranks do not fit in the TLB. */
+    if (problem->layout->most_local > 128)
+        effort.messages *= 4;
+    return cost_in(&board, problem, effort, 1);
+}
+
+uint64_t fab_cost_total_bytes(const struct fab_problem *problem)
+{
+    uint64_t blocks = fab_collective_is_vector(problem->collective) ? 1 : problem->layout->size;
+    return fab_min(fab_min(problem->bytes, BYTES_MAX) * blocks, BYTES_MAX);
+}
+
+uint64_t fab_cost_share_bytes(const struct fab_problem *problem)
+{
+    return fab_cost_total_bytes(problem) / fab_problem_members(problem);
+}
+
+uint64_t fab_cost_depth(const struct fab_problem *problem)
+{
+    return fab_log2_ceil(fab_problem_members(problem));
+}

@@ -1,0 +1,34 @@
+/* The cost model. It is all integers, so that every rank comes to the same answer. */
+#ifndef FAB_COLL_COST_H
+#define FAB_COLL_COST_H
+
+#include "coll/problem.h"
+
+typedef uint64_t fab_cost; /* nanoseconds */
+
+#define FAB_COST_NEVER UINT64_MAX
+
+struct fab_effort {
+    /* Along the longest path: */
+    uint64_t hops;     /* waits for another rank, one after the other */
+    uint64_t messages; /* sent or received, or flags read on the board */
+    uint64_t bytes;    /* through one link, or copied or reduced on the board */
+    /* For the average rank, which is what counts on crowded cores. 0 means as above. */
+    uint64_t mean_hops, mean_messages, mean_bytes;
+    /* Data flows between neighbours in host order, so one rank of a host uses the network. */
+    bool neighbourly;
+};
+
+fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort effort);
+fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort effort);
+
+/* The bytes of all blocks together, or of the vector, as they travel. */
+uint64_t fab_cost_total_bytes(const struct fab_problem *problem);
+
+/* The same, over the members: one member's share. */
+uint64_t fab_cost_share_bytes(const struct fab_problem *problem);
+
+/* The levels of a binary tree over the members. */
+uint64_t fab_cost_depth(const struct fab_problem *problem);
+
+#endif

@@ -1,0 +1,46 @@
+/* An algorithm is a name and its methods, each of which solves one collective in one way. */
+#ifndef FAB_COLL_METHOD_H
+#define FAB_COLL_METHOD_H
+
+#include "coll/cost.h"
+#include "coll/task.h"
+
+enum fab_method_traits {
+    FAB_TAKES_UNEVEN = 1 << 0,    /* it moves no block through a place made for another */
+    FAB_KEEPS_ORDER = 1 << 1,     /* it can reduce as the rank tree */
+    FAB_FOLDS_ONCE = 1 << 2,      /* one fold sees all the elements, so nothing needs staging */
+    FAB_HOLDS_ALL = 1 << 3,       /* it may keep every block in scratch or on the board */
+    FAB_ALTERNATES = 1 << 4,      /* its two variants differ */
+    FAB_ON_ONE_HOST = 1 << 5,     /* it needs all ranks to share memory */
+    FAB_ON_SHARED_HOSTS = 1 << 6, /* it needs several hosts, and ranks that share memory on one */
+    FAB_POSTS_ONE = 1 << 7, /* it uses only the first slot of a board row */
+};
+
+/* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this
+ * many for each block. Ranks must cut slices alike, so they go by this and not by their own use. */
+enum { FAB_SCRATCH_COPIES = 4 };
+
+struct fab_method {
+    enum fab_collective collective;
+    void (*build)(const struct fab_task *task);
+    fab_cost (*cost)(const struct fab_problem *problem);
+    unsigned traits;
+    int (*segments)(const struct fab_problem *problem);             /* of a vector; one if NULL */
+    size_t (*chunk)(const struct fab_problem *problem, int blocks); /* NULL: FAB_CHUNK_BYTES */
+};
+
+struct fab_algorithm {
+    const char *name;
+    const struct fab_method *methods;
+    size_t method_count;
+};
+
+static inline int fab_method_segments(const struct fab_method *method,
+                                      const struct fab_problem *problem)
+{
+    if (!fab_collective_is_vector(problem->collective))
+        return fab_problem_members(problem);
+    return method->segments ? method->segments(problem) : 1;
+}
+
+#endif

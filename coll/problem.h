@@ -1,0 +1,61 @@
+/* A collective call, reduced to the facts that every rank agrees on. Algorithms are chosen from
+ * these alone, so all ranks choose alike. */
+#ifndef FAB_COLL_PROBLEM_H
+#define FAB_COLL_PROBLEM_H
+
+#include "topo/layout.h"
+
+enum fab_collective {
+    /* On one vector, which an algorithm cuts into as many blocks as it likes. */
+    FAB_BARRIER,
+    FAB_BROADCAST,
+    FAB_REDUCE,
+    FAB_ALLREDUCE,
+    FAB_SCAN,
+    FAB_EXSCAN,
+    /* On one block for each rank. */
+    FAB_REDUCE_SCATTER,
+    FAB_ALLGATHER,
+    FAB_GATHER,
+    FAB_SCATTER,
+    FAB_ALLTOALL,
+    FAB_COLLECTIVE_COUNT
+};
+
+struct fab_collective_traits {
+    const char *name;
+    bool reduces, rooted;
+    bool blocks_in, blocks_out; /* the send and receive buffers have a block for each rank */
+    bool private_counts;        /* in the uneven form, only a block's two ends know its count */
+};
+
+extern const struct fab_collective_traits fab_collectives[FAB_COLLECTIVE_COUNT];
+
+static inline bool fab_collective_is_vector(enum fab_collective collective)
+{
+    return collective < FAB_REDUCE_SCATTER;
+}
+
+struct fab_machine {
+    bool shared_memory; /* ranks on one host may use it */
+    bool verbs;         /* every host has an RDMA port */
+    int crowding;       /* ranks to a core, rounded up, where they are most crowded */
+};
+
+struct fab_problem {
+    enum fab_collective collective;
+    const struct fab_layout *layout;
+    struct fab_machine machine;
+    uint64_t bytes; /* of the vector or the mean block; 0 where counts are private */
+    int root;
+    bool uneven;
+    bool ordered, staged; /* as in struct fab_reduction */
+    bool among_hosts;     /* one rank of each host takes part: the middle of a hierarchical form */
+};
+
+static inline int fab_problem_members(const struct fab_problem *problem)
+{
+    return problem->among_hosts ? problem->layout->hosts : problem->layout->size;
+}
+
+#endif

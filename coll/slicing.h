@@ -1,0 +1,31 @@
+/* How a call's data is cut into slices, which pass through the plan one by one.
+ *
+ * A slice of a vector is one stretch of it, divided into the plan's blocks. Where there is a block
+ * for each rank, a slice is the same stretch of every block. Either way a block's part of a slice
+ * is at most one chunk, so scratch memory does not grow with the count. */
+#ifndef FAB_COLL_SLICING_H
+#define FAB_COLL_SLICING_H
+
+#include "coll/method.h"
+#include "coll/reduce/reduction.h"
+
+/* Long enough to hide the cost of a message, short enough to stay in a core's cache. */
+#define FAB_CHUNK_BYTES (128 * FAB_KIB)
+
+/* The most that a slice holds over all its blocks, if a plan keeps them all. A board row's size. */
+#define FAB_SLICE_BYTES (2 * FAB_MIB)
+
+enum { FAB_BOARD_BLOCKS_MAX = FAB_SLICE_BYTES / FAB_PARTIAL_MAX };
+
+struct fab_slicing {
+    uint64_t slices;   /* at least one: an empty call still meets the other ranks */
+    size_t chunk;      /* elements of each block in a slice */
+    size_t last_chunk; /* the same in a vector's last slice, which is shared out evenly too */
+};
+
+/* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */
+struct fab_slicing fab_slicing_for(const struct fab_method *method,
+                                   const struct fab_problem *problem, const struct fab_plan *plan,
+                                   bool in_place, size_t count, size_t unit);
+
+#endif
