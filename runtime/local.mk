@@ -1,0 +1,60 @@
+noinst_LTLIBRARIES += runtime/libruntime.la
+runtime_libruntime_la_SOURCES = \
+	runtime/api/buffers.c runtime/api/buffers.h \
+	runtime/api/collectives.c runtime/api/collectives.h \
+	runtime/api/comms.c \
+	runtime/api/configuration.c runtime/api/configuration.h \
+	runtime/api/messages.c \
+	runtime/api/request.c \
+	runtime/api/submit.c runtime/api/submit.h \
+	runtime/api/world.c \
+	runtime/engine/board.c runtime/engine/board.h \
+	runtime/engine/call.c runtime/engine/call.h \
+	runtime/engine/comm.c runtime/engine/comm.h \
+	runtime/engine/engine.h \
+	runtime/engine/exchange.c \
+	runtime/engine/lane.c runtime/engine/lane.h \
+	runtime/engine/message.c runtime/engine/message.h \
+	runtime/engine/piece.h \
+	runtime/engine/progress.c runtime/engine/progress.h \
+	runtime/engine/request.h \
+	runtime/engine/schedule.c runtime/engine/schedule.h \
+	runtime/engine/signature.c runtime/engine/signature.h \
+	runtime/engine/watchdog.c runtime/engine/watchdog.h \
+	runtime/link/link.h \
+	runtime/link/self.c runtime/link/self.h \
+	runtime/link/shm.c runtime/link/shm.h \
+	runtime/link/tcp.c runtime/link/tcp.h \
+	runtime/link/verbs/link.c \
+	runtime/link/verbs/port.c runtime/link/verbs/port.h \
+	runtime/link/verbs/queue_pair.c runtime/link/verbs/queue_pair.h \
+	runtime/link/verbs/rail.c runtime/link/verbs/rail.h \
+	runtime/link/verbs/verbs.h \
+	runtime/link/wire.h \
+	runtime/net/answer.c \
+	runtime/net/card.c \
+	runtime/net/dial.c \
+	runtime/net/flow.c runtime/net/flow.h \
+	runtime/net/handshake.c runtime/net/handshake.h \
+	runtime/net/net.c runtime/net/net.h \
+	runtime/net/peer.c runtime/net/peer.h \
+	runtime/net/roster.c runtime/net/roster.h \
+	runtime/net/segment.c runtime/net/segment.h \
+	runtime/os/address.c runtime/os/address.h \
+	runtime/os/bell.c runtime/os/bell.h \
+	runtime/os/descriptor.h \
+	runtime/os/lock.h \
+	runtime/os/service.c runtime/os/service.h \
+	runtime/os/shared.c runtime/os/shared.h \
+	runtime/os/socket.c runtime/os/socket.h \
+	runtime/os/thread.c runtime/os/thread.h
+runtime_libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
+runtime_libruntime_la_LIBADD = runtime/boot/libboot.la coll/libcoll.la coll/reduce/libreduce.la \
+	topo/libtopo.la base/libbase.la $(VERBS_LIBS)
+
+lib_LTLIBRARIES += runtime/libfabcoll.la
+runtime_libfabcoll_la_SOURCES =
+runtime_libfabcoll_la_LIBADD = runtime/libruntime.la
+runtime_libfabcoll_la_LDFLAGS = -version-info 0:0:0 -Wl,--version-script=$(srcdir)/runtime/fabcoll.map
+EXTRA_runtime_libfabcoll_la_DEPENDENCIES = runtime/fabcoll.map
+EXTRA_DIST += runtime/fabcoll.map

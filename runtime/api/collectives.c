@@ -1,0 +1,171 @@
+/* The collectives' public functions. Each only says what its arguments mean. */
+#include "runtime/api/collectives.h"
+
+#include "runtime/api/buffers.h"
+#include "runtime/api/submit.h"
+#include "runtime/engine/call.h"
+
+#include <stdlib.h>
+
+static fab_status check_choices(const fab_comm *comm, const struct fab_arguments *arguments)
+{
+    if (arguments->root < 0 || arguments->root >= comm->size)
+        return fab_fail(FAB_ERR_ARGUMENT, "the root is %d, but the ranks are 0 to %d",
+                        arguments->root, comm->size - 1);
+    if (arguments->op == FAB_AVG &&
+        (arguments->collective == FAB_SCAN || arguments->collective == FAB_EXSCAN))
+        return fab_fail(FAB_ERR_ARGUMENT, "a scan cannot take the operation avg");
+    return FAB_OK;
+}
+
+static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
+{
+    struct fab_options options;
+    FAB_TRY(fab_options_read(comm, opts, &options));
+    FAB_TRY(check_choices(comm, arguments));
+
+    struct fab_call call;
+    uint64_t digest = 0;
+    struct fab_shape shape = {
+        .preferred = options.algorithm,
+        .root = arguments->root,
+        .dtype = arguments->dtype,
+        .op = arguments->op,
+        .collective = arguments->collective,
+        .uneven = arguments->uneven,
+        .reproducible = options.reproducible && fab_collectives[arguments->collective].reduces,
+    };
+    FAB_TRY(fab_buffers_describe(comm, arguments, &call, &shape, &digest));
+
+    struct fab_lock *lock = &comm->engine->net.lock;
+    fab_lock(lock);
+    fab_status status = fab_schedule_get(comm, &shape, &call.schedule);
+    if (status == FAB_OK) {
+        call.signature = call.schedule->signature;
+        call.signature.count |= digest;
+        call.signature.finalizing = arguments->finalizing;
+        status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
+    } else {
+        free(call.tables);
+    }
+    fab_unlock(lock);
+    return status;
+}
+
+#define RUN(...) fab_refused_by(__func__, run(comm, &(struct fab_arguments){__VA_ARGS__}, opts))
+
+#define EVEN .send = {send, .count = count}, .recv = {recv, .count = count}, .dtype = dtype
+
+/* The count of the buffer that holds only this rank's block. Null counts are refused later. */
+static size_t own_count(const fab_comm *comm, const size_t *counts)
+{
+    return comm && counts ? counts[comm->rank] : 0;
+}
+
+fab_status fab_barrier(fab_comm *comm, const fab_opts *opts)
+{
+    return RUN(.collective = FAB_BARRIER);
+}
+
+fab_status fab_final_barrier(fab_comm *comm)
+{
+    return run(comm, &(struct fab_arguments){FAB_BARRIER, .finalizing = true}, NULL);
+}
+
+fab_status fab_broadcast(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int root,
+                         const fab_opts *opts)
+{
+    return RUN(FAB_BROADCAST, .recv = {buffer, .count = count}, .dtype = dtype, .root = root);
+}
+
+fab_status fab_allreduce(fab_comm *comm, const void *send, void *recv, size_t count,
+                         fab_dtype dtype, fab_op op, const fab_opts *opts)
+{
+    return RUN(FAB_ALLREDUCE, EVEN, .op = op);
+}
+
+fab_status fab_reduce(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      fab_op op, int root, const fab_opts *opts)
+{
+    return RUN(FAB_REDUCE, EVEN, .op = op, .root = root);
+}
+
+fab_status fab_scan(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                    fab_op op, const fab_opts *opts)
+{
+    return RUN(FAB_SCAN, EVEN, .op = op);
+}
+
+fab_status fab_exscan(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      fab_op op, const fab_opts *opts)
+{
+    return RUN(FAB_EXSCAN, EVEN, .op = op);
+}
+
+fab_status fab_reduce_scatter(fab_comm *comm, const void *send, void *recv, size_t count,
+                              fab_dtype dtype, fab_op op, const fab_opts *opts)
+{
+    return RUN(FAB_REDUCE_SCATTER, EVEN, .op = op);
+}
+
+fab_status fab_reduce_scatterv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
+                               fab_dtype dtype, fab_op op, const fab_opts *opts)
+{
+    return RUN(FAB_REDUCE_SCATTER, .uneven = true, .send = {send, .counts = counts},
+               .recv = {recv, .count = own_count(comm, counts)}, .dtype = dtype, .op = op);
+}
+
+fab_status fab_allgather(fab_comm *comm, const void *send, void *recv, size_t count,
+                         fab_dtype dtype, const fab_opts *opts)
+{
+    return RUN(FAB_ALLGATHER, EVEN);
+}
+
+fab_status fab_allgatherv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
+                          const size_t *offsets, fab_dtype dtype, const fab_opts *opts)
+{
+    return RUN(FAB_ALLGATHER, .uneven = true, .send = {send, .count = own_count(comm, counts)},
+               .recv = {recv, 0, counts, offsets}, .dtype = dtype);
+}
+
+fab_status fab_gather(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                      int root, const fab_opts *opts)
+{
+    return RUN(FAB_GATHER, EVEN, .root = root);
+}
+
+fab_status fab_gatherv(fab_comm *comm, const void *send, size_t count, void *recv,
+                       const size_t *counts, const size_t *offsets, fab_dtype dtype, int root,
+                       const fab_opts *opts)
+{
+    return RUN(FAB_GATHER, .uneven = true, .send = {send, .count = count},
+               .recv = {recv, 0, counts, offsets}, .dtype = dtype, .root = root);
+}
+
+fab_status fab_scatter(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                       int root, const fab_opts *opts)
+{
+    return RUN(FAB_SCATTER, EVEN, .root = root);
+}
+
+fab_status fab_scatterv(fab_comm *comm, const void *send, const size_t *counts,
+                        const size_t *offsets, void *recv, size_t count, fab_dtype dtype, int root,
+                        const fab_opts *opts)
+{
+    return RUN(FAB_SCATTER, .uneven = true, .send = {send, 0, counts, offsets},
+               .recv = {recv, .count = count}, .dtype = dtype, .root = root);
+}
+
+fab_status fab_alltoall(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
+                        const fab_opts *opts)
+{
+    return RUN(FAB_ALLTOALL, EVEN);
+}
+
+fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_counts,
+                         const size_t *send_offsets, void *recv, const size_t *recv_counts,
+                         const size_t *recv_offsets, fab_dtype dtype, const fab_opts *opts)
+{
+    return RUN(FAB_ALLTOALL, .uneven = true, .send = {send, 0, send_counts, send_offsets},
+               .recv = {recv, 0, recv_counts, recv_offsets}, .dtype = dtype);
+}

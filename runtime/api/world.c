@@ -1,0 +1,135 @@
+/* Joining a job and leaving it. */
+#include "coll/choose.h"
+#include "runtime/api/collectives.h"
+#include "runtime/api/configuration.h"
+#include "runtime/api/submit.h"
+#include "runtime/engine/progress.h"
+#include "runtime/net/peer.h"
+
+#include "config.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *fab_version(void)
+{
+    return PACKAGE_VERSION;
+}
+
+/* A digest of all that steers the choice of algorithm. */
+static uint64_t agreement(const struct fab_engine *engine)
+{
+    uint64_t algorithm = engine->algorithm ? 1 + fab_algorithm_index(engine->algorithm) : 0;
+    return fab_hash(fab_hash(engine->tuning.digest, algorithm), engine->settings.reproducible);
+}
+
+static fab_status join(struct fab_engine *engine, const fab_config *config)
+{
+    struct fab_settings *settings = &engine->settings;
+    struct fab_boot_callback callback;
+    FAB_TRY(fab_config_resolve(config, settings, &callback));
+    fab_log_configure(settings->log, -1);
+    if (!fab_algorithm_find(settings->algorithm, FAB_SETTING_PREFIX "ALGO", &engine->algorithm))
+        return FAB_ERR_SETTING;
+    FAB_TRY(fab_tuning_load(&engine->tuning, settings->tuning));
+
+    struct fab_boot *boot;
+    FAB_TRY(fab_boot_open(settings, &callback, &boot));
+    fab_log_configure(settings->log, boot->rank);
+    FAB_TRY(fab_net_open(&engine->net, boot, settings, agreement(engine)));
+    if (boot->rank == 0)
+        fab_log(FAB_LOG_INFO, "%d ranks on %d hosts met through %s, at up to %d ranks to a core",
+                boot->size, engine->net.roster.layout.hosts, boot->name,
+                engine->net.roster.machine.crowding);
+    return FAB_OK;
+}
+
+static fab_status create_world(struct fab_engine *engine, fab_comm **world)
+{
+    int size = engine->net.size;
+    engine->operands = malloc(size * sizeof *engine->operands);
+    int *members = engine->operands ? malloc(size * sizeof *members) : NULL;
+    if (!members)
+        return fab_fail_memory("the world communicator");
+    for (int rank = 0; rank < size; rank++)
+        members[rank] = rank;
+
+    fab_lock(&engine->net.lock);
+    fab_status status =
+        fab_comm_create(engine, FAB_WORLD_ID, members, size, engine->net.rank, world);
+    fab_unlock(&engine->net.lock);
+    return status == FAB_OK && engine->settings.progress_thread ? fab_progress_thread_start(engine)
+                                                                : status;
+}
+
+static void leave(struct fab_engine *engine)
+{
+    fab_progress_thread_stop(engine);
+    fab_lock(&engine->net.lock);
+    /* Newest first, so that ending one call does not start the next in its queue. */
+    while (!fab_list_empty(&engine->held))
+        fab_request_destroy(fab_container_of(engine->held.previous, fab_request, held));
+    while (!fab_list_empty(&engine->comms))
+        fab_comm_destroy(fab_container_of(engine->comms.next, fab_comm, node));
+    fab_fragments_free(&engine->unclaimed);
+    fab_unlock(&engine->net.lock);
+    fab_net_close(&engine->net);
+}
+
+static void destroy(struct fab_engine *engine)
+{
+    for (int i = 0; i < FAB_SPARE_SCRATCH; i++)
+        free(engine->spare_scratch[i].memory);
+    free(engine->operands);
+    fab_tuning_destroy(&engine->tuning);
+    free(engine);
+}
+
+fab_status fab_init(const fab_config *config, fab_comm **world)
+{
+    if (!world)
+        return fab_fail(FAB_ERR_ARGUMENT,
+                        "fab_init: the pointer for the world communicator is null");
+    *world = NULL;
+    struct fab_engine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return fab_fail_memory("the runtime");
+    fab_list_init(&engine->comms);
+    fab_list_init(&engine->active);
+    fab_list_init(&engine->held);
+    fab_list_init(&engine->unclaimed);
+
+    fab_status status = join(engine, config);
+    if (status == FAB_OK && (status = create_world(engine, world)) != FAB_OK) {
+        leave(engine);
+        *world = NULL;
+    }
+    if (status != FAB_OK)
+        destroy(engine);
+    return status;
+}
+
+static bool has_failed(const fab_comm *comm)
+{
+    fab_lock(&comm->engine->net.lock);
+    bool failed = comm->status != FAB_OK;
+    fab_unlock(&comm->engine->net.lock);
+    return failed;
+}
+
+fab_status fab_finalize(fab_comm *world)
+{
+    if (!world || world->id != FAB_WORLD_ID)
+        return fab_fail(FAB_ERR_ARGUMENT, "fab_finalize: the communicator is %s",
+                        world ? "not the world that fab_init gave" : "null");
+    struct fab_engine *engine = world->engine;
+    /* After a failure there is nobody to wait for, and the caller has heard of it already. */
+    fab_status status = has_failed(world) ? FAB_OK : fab_final_barrier(world);
+
+    /* Closing the links may set errors of its own. */
+    char error[FAB_SENTENCE_MAX];
+    snprintf(error, sizeof error, "%s", fab_last_error());
+    leave(engine);
+    destroy(engine);
+    return fab_fail(status, "%s", error);
+}

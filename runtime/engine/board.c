@@ -1,0 +1,136 @@
+#include "runtime/engine/board.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { PAGE_BYTES = 4096 };
+
+#define LONG_ROW_BYTES (FAB_LONG_BANKS * FAB_SLICE_BYTES)
+
+struct fab_board_failure {
+    _Alignas(2 * FAB_CACHE_LINE) atomic_bool claimed;
+    atomic_int status;
+    char sentence[FAB_SENTENCE_MAX];
+};
+
+static size_t short_banks_offset(int rows)
+{
+    return sizeof(struct fab_board_failure) + rows * sizeof(struct fab_tally);
+}
+
+static size_t long_banks_offset(int rows)
+{
+    return fab_round_up(short_banks_offset(rows) +
+                            FAB_SHORT_BANKS * sizeof(struct fab_short_bank) * rows,
+                        PAGE_BYTES);
+}
+
+fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_layout *layout,
+                            const int *members, int rank, struct fab_board **created)
+{
+    int rows = fab_layout_local_size(layout, rank);
+    struct fab_board *board =
+        calloc(1, sizeof *board + rows * (sizeof(uint64_t) + 2 * sizeof(int)));
+    if (!board)
+        return fab_fail_memory("a board");
+    *board = (struct fab_board){net, rows, fab_layout_local_index(layout, rank),
+                                .seen_finished = (uint64_t *)(board + 1)};
+    board->ranks = (int *)(board->seen_finished + rows);
+    board->bells = board->ranks + rows;
+    for (int row = 0; row < rows; row++) {
+        board->ranks[row] = members[fab_layout_local_ranks(layout, rank)[row]];
+        board->bells[row] = fab_layout_local_index(&net->roster.layout, board->ranks[row]);
+    }
+
+    board->segment = (struct fab_segment){id, long_banks_offset(rows) + rows * LONG_ROW_BYTES,
+                                          board->ranks[0], .sharers = rows};
+    fab_segment_request(net, &board->segment);
+    *created = board;
+    return FAB_OK;
+}
+
+void fab_board_destroy(struct fab_board *board)
+{
+    if (board)
+        fab_segment_release(&board->segment);
+    free(board);
+}
+
+static bool furnish(struct fab_board *board)
+{
+    char *memory = board->segment.memory;
+    if (!memory)
+        return false;
+    board->failure = (void *)memory;
+    board->tallies = (void *)(board->failure + 1);
+    board->short_banks = (void *)(memory + short_banks_offset(board->rows));
+    board->long_banks = memory + long_banks_offset(board->rows);
+    return true;
+}
+
+/* Returns a row that has finished fewer than `needed` turns, or -1. */
+static int find_laggard(struct fab_board *board, uint64_t needed)
+{
+    uint64_t least = UINT64_MAX;
+    board->seen_finished[board->row] = board->finished;
+    for (int row = 0; row < board->rows; row++) {
+        uint64_t *seen = &board->seen_finished[row];
+        /* Acquire: the row has finished reading what we are about to overwrite. */
+        if (*seen < needed)
+            *seen = atomic_load_explicit(&board->tallies[row].finished, memory_order_acquire);
+        if (*seen < needed)
+            return row;
+        least = fab_min(least, *seen);
+    }
+    board->all_finished = least;
+    return -1;
+}
+
+int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, struct fab_turn *turn)
+{
+    if (!board->tallies && !furnish(board))
+        return 0;
+
+    bool is_short = bytes <= sizeof board->short_banks->data;
+    uint64_t banks = is_short ? FAB_SHORT_BANKS : FAB_LONG_BANKS;
+    if (number >= board->all_finished + banks) {
+        int laggard = find_laggard(board, number + 1 - banks);
+        if (laggard >= 0)
+            return laggard;
+    }
+
+    turn->number = number;
+    turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
+    turn->data = is_short ? turn->banks->data
+                          : board->long_banks + number % FAB_LONG_BANKS * FAB_SLICE_BYTES;
+    turn->row_bytes = is_short ? sizeof *turn->banks : LONG_ROW_BYTES;
+    return -1;
+}
+
+void fab_board_finish(struct fab_board *board, const struct fab_turn *turn)
+{
+    board->finished_beyond |= UINT32_C(1) << (turn->number - board->finished);
+    int in_a_row = __builtin_ctz(~board->finished_beyond);
+    board->finished_beyond >>= in_a_row;
+    board->finished += in_a_row;
+    atomic_store_explicit(&board->tallies[board->row].finished, board->finished,
+                          memory_order_release);
+    fab_board_announce(board);
+}
+
+void fab_board_post_failure(struct fab_board *board, fab_status status, const char *sentence)
+{
+    if ((!board->tallies && !furnish(board)) || atomic_exchange(&board->failure->claimed, true))
+        return;
+    snprintf(board->failure->sentence, sizeof board->failure->sentence, "%s", sentence);
+    atomic_store(&board->failure->status, status);
+    fab_board_announce(board);
+}
+
+fab_status fab_board_read_failure(const struct fab_board *board)
+{
+    if (board->segment.status != FAB_OK)
+        return fab_fail(board->segment.status, "%s", board->segment.error);
+    fab_status status = board->failure ? (fab_status)atomic_load(&board->failure->status) : FAB_OK;
+    return status == FAB_OK ? FAB_OK : fab_fail(status, "%s", board->failure->sentence);
+}

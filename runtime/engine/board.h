@@ -1,0 +1,108 @@
+/* The board: memory that a communicator's ranks on one host share, with a row for each.
+ *
+ * Every slice of a call that uses the board is a turn, and all the ranks count turns alike. A turn
+ * has a bank in each row: a flag, and data that is written only by the row's owner. Short data
+ * follows the flag in its cache line. Banks are reused in rotation, once every rank has finished
+ * the turn that had them. Flags carry that news too, so mostly it costs no further cache miss. */
+#ifndef FAB_RUNTIME_ENGINE_BOARD_H
+#define FAB_RUNTIME_ENGINE_BOARD_H
+
+#include "coll/slicing.h"
+#include "runtime/net/segment.h"
+
+enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 2 };
+
+struct fab_flag {
+    _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */
+    uint32_t call;
+    uint32_t lag; /* the turn, less the turns that the owner had finished */
+    struct fab_signature signature;
+};
+
+struct fab_short_bank {
+    struct fab_flag flag;
+    char data[512 - sizeof(struct fab_flag)];
+};
+
+/* Apart by two lines, because processors fetch lines in pairs. */
+struct fab_tally {
+    _Alignas(2 * FAB_CACHE_LINE) _Atomic uint64_t finished;
+};
+
+struct fab_board {
+    struct fab_net *net;
+    int rows, row;
+    uint64_t turns;           /* given out so far */
+    uint64_t finished;        /* every turn below this */
+    uint32_t finished_beyond; /* bit i: turn `finished + i` too */
+    uint64_t all_finished;    /* the least of `seen_finished` */
+    uint64_t *seen_finished;  /* by row */
+    int *ranks, *bells;       /* by row: in the world, and in the belfry */
+
+    /* In the segment, once it is there: */
+    struct fab_board_failure *failure;
+    struct fab_tally *tallies;
+    struct fab_short_bank *short_banks;
+    char *long_banks;
+    struct fab_segment segment;
+};
+
+struct fab_turn {
+    uint64_t number;
+    struct fab_short_bank *banks; /* by row */
+    char *data;                   /* of row 0 */
+    size_t row_bytes;
+};
+
+/* `members` gives the world rank of each rank in `layout`. */
+fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_layout *layout,
+                            const int *members, int rank, struct fab_board **board);
+void fab_board_destroy(struct fab_board *board);
+
+/* Returns -1 if the turn, with up to `bytes` in a row, has begun; else the row that it waits for.
+ * If the board itself cannot be had, its segment's status says so. */
+int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, struct fab_turn *turn);
+void fab_board_finish(struct fab_board *board, const struct fab_turn *turn);
+
+/* The first failure stays for all the rows to read. Reading sets the last error. */
+void fab_board_post_failure(struct fab_board *board, fab_status status, const char *sentence);
+fab_status fab_board_read_failure(const struct fab_board *board);
+
+static inline void fab_board_announce(const struct fab_board *board)
+{
+    fab_belfry_announce(board->net->belfry, board->net->bell, board->bells, board->rows);
+}
+
+/* Readers may look at a flag as soon as it has any phase, so only the turn's `first` fills it in.
+ */
+static inline void fab_board_signal(struct fab_board *board, const struct fab_turn *turn, int phase,
+                                    bool first, uint32_t call,
+                                    const struct fab_signature *signature)
+{
+    struct fab_flag *flag = &turn->banks[board->row].flag;
+    if (first) {
+        flag->call = call;
+        flag->lag = (uint32_t)(turn->number - board->finished);
+        flag->signature = *signature;
+    }
+    /* Release: the row's data is there before the flag says so. */
+    atomic_store_explicit(&flag->stamp, turn->number << FAB_PHASE_BITS | phase,
+                          memory_order_release);
+    fab_board_announce(board);
+}
+
+/* The row's flag and its `*phase`, or NULL if it has not signalled in this turn. */
+static inline const struct fab_flag *
+fab_board_look(struct fab_board *board, const struct fab_turn *turn, int row, int *phase)
+{
+    struct fab_flag *flag = &turn->banks[row].flag;
+    /* Acquire: for the row's data, and for the reads of ours that its finished turns made. */
+    uint64_t stamp = atomic_load_explicit(&flag->stamp, memory_order_acquire);
+    *phase = (int)(stamp & ((1 << FAB_PHASE_BITS) - 1));
+    if (stamp >> FAB_PHASE_BITS != turn->number || *phase == 0)
+        return NULL;
+    board->seen_finished[row] = fab_max(board->seen_finished[row], turn->number - flag->lag);
+    return flag;
+}
+
+#endif

@@ -1,0 +1,159 @@
+#include "runtime/engine/call.h"
+
+#include <stdlib.h>
+
+/* Calls of one communicator that have lanes at once, which bounds its scratch memory. The others
+ * queue. All ranks start calls in the same order, so the oldest always has lanes everywhere. */
+enum { RUNNING_CALLS_MAX = 4 };
+
+static struct fab_call *call_of(const fab_request *request)
+{
+    return fab_container_of(request, struct fab_call, request);
+}
+
+/* Takes the smallest spare that is large enough, or else gives up the largest for a new one. */
+static fab_status take_scratch(struct fab_engine *engine, size_t bytes, struct fab_scratch *scratch)
+{
+    struct fab_scratch *best = engine->spare_scratch;
+    for (struct fab_scratch *spare = best + 1; spare < engine->spare_scratch + FAB_SPARE_SCRATCH;
+         spare++)
+        if (best->bytes < bytes ? spare->bytes > best->bytes
+                                : spare->bytes >= bytes && spare->bytes < best->bytes)
+            best = spare;
+    *scratch = *best;
+    *best = (struct fab_scratch){0};
+    if (scratch->bytes >= bytes)
+        return FAB_OK;
+
+    free(scratch->memory);
+    scratch->memory = aligned_alloc(FAB_CACHE_LINE, bytes);
+    scratch->bytes = scratch->memory ? bytes : 0;
+    return scratch->memory ? FAB_OK : fab_fail_memory("a call's scratch space");
+}
+
+static void return_scratch(struct fab_engine *engine, struct fab_scratch scratch)
+{
+    for (int i = 0; i < FAB_SPARE_SCRATCH; i++) {
+        if (!engine->spare_scratch[i].memory) {
+            engine->spare_scratch[i] = scratch;
+            return;
+        }
+    }
+    free(scratch.memory);
+}
+
+static fab_status equip(struct fab_call *call)
+{
+    const struct fab_schedule *schedule = call->schedule;
+    fab_comm *comm = call->request.comm;
+    if (schedule->uses_board && !comm->board)
+        FAB_TRY(fab_board_create(&comm->engine->net, comm->id, &comm->layout, comm->members,
+                                 comm->rank, &comm->board));
+    if (schedule->lane_scratch > 0)
+        FAB_TRY(
+            take_scratch(comm->engine, schedule->window * schedule->lane_scratch, &call->scratch));
+
+    if (schedule->uses_board) {
+        call->first_turn = comm->board->turns;
+        comm->board->turns += schedule->slicing.slices;
+        call->transports = comm->board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
+    }
+    for (int i = 0; i < schedule->window; i++) {
+        struct fab_lane *lane = &call->lanes[i];
+        lane->call = call;
+        lane->scratch =
+            call->scratch.memory ? call->scratch.memory + i * schedule->lane_scratch : NULL;
+        fab_lane_assign(lane, i);
+    }
+    call->lanes_left = schedule->window;
+    call->has_lanes = true;
+    comm->running_calls++;
+    return FAB_OK;
+}
+
+static void run(struct fab_call *call)
+{
+    fab_request_activate(&call->request);
+    fab_status status = equip(call);
+    if (status != FAB_OK)
+        fab_comm_fail(call->request.comm, status);
+}
+
+static void start(fab_request *request)
+{
+    struct fab_call *call = call_of(request);
+    fab_comm *comm = request->comm;
+    request->call = ++comm->calls;
+    request->signature = &call->signature;
+    comm->recent[request->call % FAB_RECENT_CALLS] = call->signature;
+    call->scratch = (struct fab_scratch){0};
+    call->transports = 0;
+    call->has_lanes = false;
+    if (comm->running_calls < RUNNING_CALLS_MAX)
+        run(call);
+    else
+        fab_request_park(request, &comm->queued_calls);
+}
+
+static bool advance(fab_request *request)
+{
+    struct fab_call *call = call_of(request);
+    const struct fab_schedule *schedule = call->schedule;
+    bool moved = false;
+    for (struct fab_lane *lane = call->lanes; lane < call->lanes + schedule->window; lane++) {
+        if (lane->slice >= schedule->slicing.slices)
+            continue;
+        enum fab_progress progress = fab_lane_advance(lane);
+        moved |= progress != FAB_STUCK;
+        if (progress == FAB_DONE) {
+            fab_lane_assign(lane, lane->slice + schedule->window);
+            call->lanes_left -= lane->slice >= schedule->slicing.slices;
+        }
+    }
+    if (call->lanes_left == 0) {
+        request->comm->last_algorithm = schedule->algorithm_name;
+        request->comm->last_transports = call->transports;
+        fab_request_finish(request);
+    }
+    return moved;
+}
+
+static void stop(fab_request *request)
+{
+    struct fab_call *call = call_of(request);
+    fab_comm *comm = request->comm;
+    if (!call->has_lanes)
+        return;
+    for (int i = 0; i < call->schedule->window && call->lanes_left > 0; i++)
+        if (call->lanes[i].receiving.open)
+            fab_inflow_cancel(&call->lanes[i].in);
+    if (call->scratch.memory)
+        return_scratch(comm->engine, call->scratch);
+
+    comm->running_calls--;
+    if (comm->status == FAB_OK && !fab_list_empty(&comm->queued_calls))
+        run(call_of(fab_container_of(comm->queued_calls.next, fab_request, node)));
+}
+
+static void find_blockers(const fab_request *request, struct fab_blockers *blockers)
+{
+    const struct fab_call *call = call_of(request);
+    for (int i = 0; call->has_lanes && i < call->schedule->window; i++) {
+        const struct fab_lane *lane = &call->lanes[i];
+        const struct fab_board *board = request->comm->board;
+        if (lane->awaited_row >= 0 && lane->awaited_row != board->row)
+            fab_blockers_add(blockers, board->ranks[lane->awaited_row], true);
+        if (lane->receiving.open && lane->in.state == FAB_INFLOW_POSTED)
+            fab_blockers_add(blockers, lane->in.flow.peer->rank, false);
+        if (lane->sending.open)
+            fab_blockers_add(blockers, lane->out.flow.peer->rank, false);
+    }
+}
+
+static void dismantle(fab_request *request)
+{
+    fab_schedule_release(call_of(request)->schedule);
+    free(call_of(request)->tables);
+}
+
+const struct fab_request_ops fab_call_ops = {start, advance, stop, find_blockers, NULL, dismantle};

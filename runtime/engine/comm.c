@@ -1,0 +1,139 @@
+#include "runtime/engine/comm.h"
+
+#include "runtime/net/flow.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct fab_member_index {
+    int world_rank, rank;
+};
+
+static int by_world_rank(const void *a, const void *b)
+{
+    return ((const struct fab_member_index *)a)->world_rank -
+           ((const struct fab_member_index *)b)->world_rank;
+}
+
+static fab_status index_members(fab_comm *comm)
+{
+    uint64_t *host_keys = malloc(comm->size * sizeof *host_keys);
+    comm->by_world_rank = malloc(comm->size * sizeof *comm->by_world_rank);
+    if (!host_keys || !comm->by_world_rank) {
+        free(host_keys);
+        return fab_fail_memory("a communicator");
+    }
+
+    bool sorted = true;
+    for (int rank = 0; rank < comm->size; rank++) {
+        host_keys[rank] = comm->engine->net.roster.layout.host_of[comm->members[rank]];
+        comm->by_world_rank[rank] = (struct fab_member_index){comm->members[rank], rank};
+        sorted &= rank == 0 || comm->members[rank - 1] < comm->members[rank];
+    }
+    if (!sorted)
+        qsort(comm->by_world_rank, comm->size, sizeof *comm->by_world_rank, by_world_rank);
+    fab_status status = fab_layout_init(&comm->layout, comm->size, host_keys);
+    free(host_keys);
+    return status;
+}
+
+/* Other members may have been using the communicator before this rank made it. */
+static void reclaim_notices(fab_comm *comm)
+{
+    struct fab_engine *engine = comm->engine;
+    fab_list_each_safe (node, &engine->unclaimed) {
+        if (fab_container_of(node, struct fab_fragment, node)->header.key.comm == comm->id) {
+            fab_list_remove(node);
+            fab_list_append(&engine->net.notices, node);
+        }
+    }
+}
+
+fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members, int size, int rank,
+                           fab_comm **created)
+{
+    fab_comm *comm = malloc(sizeof *comm);
+    if (!comm) {
+        free(members);
+        return fab_fail_memory("a communicator");
+    }
+    *comm = (fab_comm){engine,
+                       .id = id,
+                       .rank = rank,
+                       .size = size,
+                       .members = members,
+                       .references = 1,
+                       .last_algorithm = ""};
+    fab_list_init(&comm->queued_calls);
+    fab_list_init(&comm->receives);
+    fab_list_init(&comm->openings);
+    fab_list_append(&engine->comms, &comm->node);
+
+    fab_status status = index_members(comm);
+    if (status != FAB_OK) {
+        fab_comm_destroy(comm);
+        return status;
+    }
+    reclaim_notices(comm);
+    *created = comm;
+    return FAB_OK;
+}
+
+void fab_comm_destroy(fab_comm *comm)
+{
+    fab_list_each_safe (node, &comm->openings)
+        fab_flow_discard(fab_container_of(node, struct fab_fragment, node));
+    fab_schedule_cache_clear(&comm->schedules);
+    fab_board_destroy(comm->board);
+    fab_layout_destroy(&comm->layout);
+    fab_list_remove(&comm->node);
+    free(comm->by_world_rank);
+    free(comm->members);
+    free(comm);
+}
+
+fab_comm *fab_comm_find(struct fab_engine *engine, uint64_t id)
+{
+    fab_list_each (node, &engine->comms) {
+        fab_comm *comm = fab_container_of(node, fab_comm, node);
+        if (comm->id == id)
+            return comm;
+    }
+    return NULL;
+}
+
+int fab_comm_rank_of(const fab_comm *comm, int world_rank)
+{
+    struct fab_member_index key = {.world_rank = world_rank};
+    const struct fab_member_index *found =
+        bsearch(&key, comm->by_world_rank, comm->size, sizeof key, by_world_rank);
+    return found ? found->rank : -1;
+}
+
+void fab_comm_tell_failure(const fab_comm *comm, struct fab_peer *peer)
+{
+    struct fab_header abort = {.key = {comm->id, .slice = comm->status},
+                               .bytes = (uint32_t)strlen(comm->failure),
+                               .type = FAB_FRAGMENT_ABORT};
+    fab_peer_post(peer, &abort, comm->failure);
+}
+
+void fab_comm_fail(fab_comm *comm, fab_status status)
+{
+    struct fab_net *net = &comm->engine->net;
+    if (comm->status != FAB_OK)
+        return;
+    comm->status = status;
+    snprintf(comm->failure, sizeof comm->failure, "%s", fab_last_error());
+
+    /* Each member that hears it passes it on, so it spreads along the very links that calls use. */
+    fab_list_each (node, &net->known_peers) {
+        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
+        if (peer->rank != net->rank && (peer->link || peer->handshake) &&
+            fab_comm_rank_of(comm, peer->rank) >= 0)
+            fab_comm_tell_failure(comm, peer);
+    }
+    if (comm->board)
+        fab_board_post_failure(comm->board, status, comm->failure);
+    fab_net_rouse(net);
+}

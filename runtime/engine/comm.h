@@ -1,0 +1,59 @@
+/* A communicator. Its links are the engine's and its board is made on first use, so it is cheap. */
+#ifndef FAB_RUNTIME_ENGINE_COMM_H
+#define FAB_RUNTIME_ENGINE_COMM_H
+
+#include "runtime/engine/board.h"
+#include "runtime/engine/engine.h"
+#include "runtime/engine/schedule.h"
+
+enum { FAB_WORLD_ID = 1, FAB_RECENT_CALLS = 16 };
+
+struct fab_comm {
+    struct fab_engine *engine;
+    struct fab_list node;
+    uint64_t id; /* a hash of its ancestry: members agree on it without talking */
+    int rank, size;
+    int *members; /* their world ranks */
+    struct fab_layout layout;
+    int references; /* the user's, and each request's */
+
+    uint64_t children, calls; /* made so far; calls are numbered from 1 */
+    int running_calls;
+    struct fab_list queued_calls;
+    struct fab_signature recent[FAB_RECENT_CALLS]; /* by call number */
+    struct fab_schedule_cache schedules;
+    struct fab_board *board;
+    const char *last_algorithm;
+    unsigned last_transports;
+
+    struct fab_list receives; /* tagged, and not yet matched */
+    struct fab_list openings; /* first fragments of tagged messages, not yet matched */
+    struct fab_member_index *by_world_rank;
+
+    fab_status status; /* once a failure, always */
+    char failure[FAB_SENTENCE_MAX];
+};
+
+/* Takes over `members`, whatever the outcome. */
+fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members, int size, int rank,
+                           fab_comm **comm);
+void fab_comm_destroy(fab_comm *comm);
+
+static inline void fab_comm_release(fab_comm *comm)
+{
+    if (--comm->references == 0)
+        fab_comm_destroy(comm);
+}
+
+/* NULL if this rank has none with that id. */
+fab_comm *fab_comm_find(struct fab_engine *engine, uint64_t id);
+
+/* -1 if it is no member. */
+int fab_comm_rank_of(const fab_comm *comm, int world_rank);
+
+/* Fails the communicator for the reason in the last error, and tells the members within reach.
+ * Its requests end at their next turn. */
+void fab_comm_fail(fab_comm *comm, fab_status status);
+void fab_comm_tell_failure(const fab_comm *comm, struct fab_peer *peer);
+
+#endif

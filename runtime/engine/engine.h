@@ -1,0 +1,39 @@
+/* The engine: it runs requests over the net, on whichever thread is waiting for one.
+ * Everything in this folder needs the net's lock, unless it says otherwise. */
+#ifndef FAB_RUNTIME_ENGINE_ENGINE_H
+#define FAB_RUNTIME_ENGINE_ENGINE_H
+
+#include "coll/tuning.h"
+#include "runtime/net/net.h"
+
+/* Scratch memory that the last calls used, kept so that the next need not allocate. */
+struct fab_scratch {
+    char *memory;
+    size_t bytes;
+};
+
+enum { FAB_SPARE_SCRATCH = 4 };
+
+struct fab_engine {
+    struct fab_net net;
+    struct fab_settings settings;
+    const struct fab_algorithm *algorithm; /* NULL for auto */
+    struct fab_tuning tuning;
+
+    struct fab_list comms;
+    struct fab_list active;    /* requests that have started and not finished, oldest first */
+    struct fab_list held;      /* requests that the user holds */
+    struct fab_list unclaimed; /* notices for communicators that this rank has yet to make */
+    struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
+    const void **operands; /* room for the widest fold */
+
+    unsigned passes;
+    int64_t next_inspection;
+
+    pthread_t progress_thread;
+    pthread_cond_t work_arrived;
+    bool progress_thread_runs;
+    int waiting_threads; /* of the application */
+};
+
+#endif

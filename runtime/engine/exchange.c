@@ -1,0 +1,177 @@
+/* The exchange step: each repeat is one message out and one in, each a flow. */
+#include "runtime/engine/piece.h"
+#include "runtime/net/handshake.h"
+
+static size_t message_bytes(const struct fab_lane *lane, const struct fab_move *move,
+                            struct fab_range range)
+{
+    size_t count = 0;
+    for (int index = 0; index < range.count;) {
+        struct fab_piece piece = fab_piece_at(lane, move, range, index);
+        count += piece.count;
+        index += piece.blocks;
+    }
+    return count * lane->call->schedule->unit_bytes;
+}
+
+/* Opens the half's next message, passing over empty ones. In the first slice even those are sent,
+ * so that ranks which disagree about a count find out. */
+static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
+                      struct fab_half *half, int limit, struct fab_flow *flow)
+{
+    const struct fab_call *call = lane->call;
+    const struct fab_shape *shape = &call->schedule->shape;
+    fab_comm *comm = call->request.comm;
+    for (; half->repeat < limit; half->repeat++) {
+        struct fab_range range = fab_span_at(lane->plan, &move->blocks, half->repeat);
+        size_t bytes = message_bytes(lane, move, range);
+        if (bytes == 0 && lane->slice > 0)
+            continue;
+
+        *flow = (struct fab_flow){
+            .peer = fab_peer_get(&comm->engine->net,
+                                 comm->members[fab_plan_peer(lane->plan, move, half->repeat)]),
+            .key = {comm->id, (uint32_t)call->request.call, (uint32_t)lane->slice},
+            .signature = call->signature,
+            .bytes_left = bytes,
+        };
+        if (shape->uneven && fab_collectives[shape->collective].private_counts) {
+            flow->signature.count = fab_block_count(lane, move, range.start);
+            flow->asks = lane->slice == 0;
+        }
+        half->cursor = (struct fab_cursor){.range = range};
+        return half->open = flow->peer != NULL;
+    }
+    return false;
+}
+
+static void close_half(struct fab_lane *lane, struct fab_half *half, const struct fab_peer *peer)
+{
+    /* Data can overtake the last word of the handshake that made its link. */
+    const struct fab_link *link = peer->link        ? peer->link
+                                  : peer->handshake ? peer->handshake->link
+                                                    : NULL;
+    lane->call->transports |= link ? link->transport : 0;
+    half->open = false;
+    half->repeat++;
+}
+
+/* Takes up to `most` units of the piece at the cursor. Returns how many, from `*offset` on. */
+static size_t take(const struct fab_lane *lane, const struct fab_move *move,
+                   struct fab_cursor *cursor, size_t most, struct fab_piece *piece, size_t *offset)
+{
+    *piece = fab_piece_at(lane, move, cursor->range, cursor->index);
+    *offset = cursor->offset;
+    size_t count = fab_min(piece->count - cursor->offset, most);
+    cursor->offset += count;
+    if (cursor->offset == piece->count) {
+        cursor->index += piece->blocks;
+        cursor->offset = 0;
+    }
+    return count;
+}
+
+static bool write_fragment(struct fab_lane *lane, size_t room)
+{
+    const struct fab_move *move = &lane->step->send;
+    size_t unit = lane->call->schedule->unit_bytes, bytes = 0;
+    struct fab_cursor cursor = lane->sending.cursor;
+    struct iovec pieces[FAB_PIECES_MAX];
+    int piece_count = 0;
+
+    room = fab_min(room, lane->out.flow.bytes_left);
+    while (bytes < room && piece_count < FAB_PIECES_MAX) {
+        struct fab_piece piece;
+        size_t offset,
+            length = unit * take(lane, move, &cursor, (room - bytes) >> fab_log2_floor(unit),
+                                 &piece, &offset);
+        if (length == 0)
+            continue;
+        char *data =
+            fab_piece_address(lane, &move->from, lane->sending.repeat, piece) + offset * unit;
+        if (piece_count > 0 &&
+            (char *)pieces[piece_count - 1].iov_base + pieces[piece_count - 1].iov_len == data)
+            pieces[piece_count - 1].iov_len += length;
+        else
+            pieces[piece_count++] = (struct iovec){data, length};
+        bytes += length;
+    }
+    if (!fab_outflow_write(&lane->out, pieces, piece_count, bytes))
+        return false;
+    lane->sending.cursor = cursor;
+    return true;
+}
+
+static bool advance_sending(struct fab_lane *lane, int limit)
+{
+    bool moved = false;
+    for (;;) {
+        if (!lane->sending.open) {
+            if (!open_half(lane, &lane->step->send, &lane->sending, limit, &lane->out.flow))
+                return moved;
+            lane->out.state = FAB_OUTFLOW_NEW;
+        }
+        for (size_t room; (room = fab_outflow_room(&lane->out)) > 0 && write_fragment(lane, room);)
+            moved = true;
+        if (!fab_outflow_done(&lane->out))
+            return moved;
+        close_half(lane, &lane->sending, lane->out.flow.peer);
+        moved = true;
+    }
+}
+
+static void land(struct fab_inflow *in, const char *data, size_t bytes)
+{
+    struct fab_lane *lane = fab_container_of(in, struct fab_lane, in);
+    const struct fab_move *move = &lane->step->receive;
+    size_t unit = lane->call->schedule->unit_bytes;
+    lane->call->request.moved = true;
+    for (size_t left = bytes >> fab_log2_floor(unit); left > 0;) {
+        struct fab_piece piece;
+        size_t offset, count = take(lane, move, &lane->receiving.cursor, left, &piece, &offset);
+        if (count > 0)
+            fab_piece_store(lane, move, lane->receiving.repeat, piece, offset, data, count);
+        data += count * unit;
+        left -= count;
+    }
+}
+
+static bool advance_receiving(struct fab_lane *lane, int limit)
+{
+    struct fab_inflow *in = &lane->in;
+    for (bool moved = false;; moved = true) {
+        if (!lane->receiving.open) {
+            if (!open_half(lane, &lane->step->receive, &lane->receiving, limit, &in->flow))
+                return moved;
+            in->land = land;
+            fab_inflow_post(in, NULL);
+        }
+        if (in->state == FAB_INFLOW_MISMATCH)
+            fab_lane_mismatch(lane, &in->flow.signature, in->flow.peer->rank, &in->theirs);
+        if (in->state != FAB_INFLOW_DONE)
+            return moved;
+        close_half(lane, &lane->receiving, in->flow.peer);
+    }
+}
+
+enum fab_progress fab_lane_exchange(struct fab_lane *lane)
+{
+    const struct fab_step *step = lane->step;
+    struct fab_half *sending = &lane->sending, *receiving = &lane->receiving;
+    if (step->send.blocks.count == 0)
+        sending->repeat = step->repeats;
+    if (step->receive.blocks.count == 0)
+        receiving->repeat = step->repeats;
+
+    bool moved = false;
+    for (int round; (round = (int)fab_min(sending->repeat, receiving->repeat)) < step->repeats;) {
+        int limit = step->serial ? round + 1 : step->repeats;
+        /* Receiving first lets its READY travel while we send. */
+        moved |= advance_receiving(lane, limit);
+        moved |= advance_sending(lane, limit);
+        if (sending->repeat < limit || receiving->repeat < limit)
+            return moved ? FAB_MOVED : FAB_STUCK;
+    }
+    sending->repeat = receiving->repeat = 0;
+    return FAB_DONE;
+}

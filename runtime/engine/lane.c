@@ -1,0 +1,165 @@
+#include "runtime/engine/lane.h"
+
+#include "runtime/engine/piece.h"
+
+void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,
+                       const struct fab_signature *theirs)
+{
+    const fab_request *request = &lane->call->request;
+    fab_comm_fail(
+        request->comm,
+        fab_signature_mismatch(request->call, request->comm->engine->net.rank, ours, rank, theirs));
+}
+
+static void fold(const struct fab_lane *lane, const struct fab_step *step, struct fab_piece piece)
+{
+    const struct fab_move *move = &step->move;
+    const void **operands = lane->call->request.comm->engine->operands;
+    const char *first = fab_piece_address(lane, &move->from, 0, piece);
+    size_t row_bytes = move->from.memory == FAB_BOARD ? lane->turn.row_bytes
+                                                      : move->from.row_slots * lane->slot_bytes;
+    for (int row = 0; row < step->operands; row++)
+        operands[row] = first + row * row_bytes;
+    operands[step->own_row] = fab_piece_address(lane, &move->with, 0, piece);
+
+    struct fab_fold job = {
+        .result = fab_piece_address(lane, &move->into, 0, piece),
+        .copy = step->copy.memory == FAB_NOWHERE ? NULL
+                                                 : fab_piece_address(lane, &step->copy, 0, piece),
+        .operands = operands,
+        .operand_count = step->operands,
+        .count = piece.count,
+    };
+    if (lane->plan->staged)
+        fab_reduction_fold_partials(&lane->call->schedule->reduction, &job);
+    else
+        fab_reduction_fold_elements(&lane->call->schedule->reduction, &job);
+}
+
+static void apply(const struct fab_lane *lane, const struct fab_step *step, int repeat,
+                  struct fab_piece piece)
+{
+    const struct fab_reduction *reduction = &lane->call->schedule->reduction;
+    if (step->kind == FAB_FOLD) {
+        fold(lane, step, piece);
+        return;
+    }
+    const char *from = fab_piece_address(lane, &step->move.from, repeat, piece);
+    if (step->kind == FAB_MOVE)
+        fab_piece_store(lane, &step->move, repeat, piece, 0, from, piece.count);
+    else if (step->kind == FAB_LOAD)
+        fab_reduction_load(reduction, fab_piece_address(lane, &step->move.into, repeat, piece),
+                           from, piece.count);
+    else
+        fab_reduction_store(reduction, fab_piece_address(lane, &step->move.into, repeat, piece),
+                            from, piece.count);
+}
+
+static void run_local(const struct fab_lane *lane, const struct fab_step *step)
+{
+    for (int repeat = 0; repeat < step->repeats; repeat++) {
+        struct fab_range range = fab_span_at(lane->plan, &step->move.blocks, repeat);
+        for (int index = 0; index < range.count;) {
+            struct fab_piece piece = fab_piece_at(lane, &step->move, range, index);
+            if (piece.count > 0)
+                apply(lane, step, repeat, piece);
+            index += piece.blocks;
+        }
+    }
+}
+
+static bool agrees(const struct fab_lane *lane, const struct fab_flag *flag, int rank)
+{
+    const fab_request *request = &lane->call->request;
+    if (flag->call != (uint32_t)request->call) {
+        fab_comm_fail(request->comm,
+                      fab_fail(FAB_ERR_MISMATCH,
+                               "rank %d is in call #%u, %s, but rank %d is in call #%u, %s: they "
+                               "disagreed in the earlier one",
+                               request->comm->engine->net.rank, (unsigned)request->call,
+                               fab_signature_name(request->signature).text, rank, flag->call,
+                               fab_signature_name(&flag->signature).text));
+    } else if (!fab_signature_equal(&flag->signature, request->signature)) {
+        fab_lane_mismatch(lane, request->signature, rank, &flag->signature);
+    } else {
+        return true;
+    }
+    return false;
+}
+
+static enum fab_progress await_rows(struct fab_lane *lane)
+{
+    const struct fab_step *step = lane->step;
+    struct fab_board *board = lane->call->request.comm->board;
+    enum fab_progress progress = FAB_STUCK;
+    for (; lane->awaited < step->repeats; lane->awaited++, progress = FAB_MOVED) {
+        int row = lane->awaited_row = fab_walk_at(step->move.peer, lane->awaited), phase;
+        if (row == board->row)
+            continue;
+        const struct fab_flag *flag = fab_board_look(board, &lane->turn, row, &phase);
+        if (!flag || !agrees(lane, flag, board->ranks[row]) || phase < step->phase)
+            return progress;
+    }
+    lane->awaited = 0;
+    lane->awaited_row = -1;
+    return FAB_DONE;
+}
+
+static enum fab_progress run_step(struct fab_lane *lane)
+{
+    const fab_request *request = &lane->call->request;
+    switch (lane->step->kind) {
+    case FAB_EXCHANGE:
+        return fab_lane_exchange(lane);
+    case FAB_AWAIT:
+        return await_rows(lane);
+    case FAB_SIGNAL:
+        fab_board_signal(request->comm->board, &lane->turn, lane->step->phase, !lane->signalled,
+                         (uint32_t)request->call, request->signature);
+        lane->signalled = true;
+        return FAB_DONE;
+    default:
+        run_local(lane, lane->step);
+        return FAB_DONE;
+    }
+}
+
+static bool begin(struct fab_lane *lane)
+{
+    const struct fab_call *call = lane->call;
+    const struct fab_schedule *schedule = call->schedule;
+    const struct fab_slicing *slicing = &schedule->slicing;
+    if (schedule->uses_board) {
+        lane->awaited_row =
+            fab_board_begin(call->request.comm->board, call->first_turn + lane->slice,
+                            schedule->board_bytes, &lane->turn);
+        if (lane->awaited_row >= 0)
+            return false;
+    }
+
+    lane->plan = &schedule->plans[schedule->alternates ? lane->slice % 2 : 0];
+    lane->step = lane->plan->steps;
+    lane->chunk = lane->slice + 1 == slicing->slices ? slicing->last_chunk : slicing->chunk;
+    lane->slot_bytes = lane->chunk * schedule->unit_bytes;
+    lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
+    lane->length = schedule->shape.count - lane->start;
+    lane->signalled = false;
+    lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
+    return true;
+}
+
+enum fab_progress fab_lane_advance(struct fab_lane *lane)
+{
+    bool moved = !lane->step;
+    if (!lane->step && !begin(lane))
+        return FAB_STUCK;
+
+    for (; lane->step != lane->plan->steps + lane->plan->step_count; lane->step++, moved = true) {
+        enum fab_progress progress = run_step(lane);
+        if (progress != FAB_DONE)
+            return moved ? FAB_MOVED : progress;
+    }
+    if (lane->call->schedule->uses_board)
+        fab_board_finish(lane->call->request.comm->board, &lane->turn);
+    return FAB_DONE;
+}

@@ -1,0 +1,87 @@
+/* A lane takes one slice of a call through the plan. */
+#ifndef FAB_RUNTIME_ENGINE_LANE_H
+#define FAB_RUNTIME_ENGINE_LANE_H
+
+#include "runtime/engine/request.h"
+#include "runtime/net/flow.h"
+
+/* One of the user's two buffers. */
+struct fab_buffer {
+    char *base;
+    bool has_blocks;                /* one for each rank; otherwise whatever block is asked for */
+    size_t count;                   /* of every block, if there are no `counts` */
+    const size_t *counts, *offsets; /* by rank */
+};
+
+/* A place within one repeat of a move. */
+struct fab_cursor {
+    struct fab_range range;
+    int index;     /* blocks passed */
+    size_t offset; /* elements passed in the piece that starts there */
+};
+
+/* The sending or the receiving half of an exchange. */
+struct fab_half {
+    int repeat;
+    bool open; /* a message is under way */
+    struct fab_cursor cursor;
+};
+
+struct fab_lane {
+    struct fab_call *call;
+    uint64_t slice;
+    char *scratch;
+
+    const struct fab_plan *plan;
+    const struct fab_step *step; /* NULL until the slice has begun */
+    size_t start;                /* the slice's first element in the vector, or in each block */
+    size_t length;               /* of a vector's slice */
+    size_t chunk, slot_bytes;
+
+    struct fab_turn turn;
+    bool signalled;
+    int awaited;     /* repeats of an await that have passed */
+    int awaited_row; /* on the board, or -1 */
+
+    struct fab_half sending, receiving;
+    struct fab_outflow out;
+    struct fab_inflow in;
+};
+
+/* What all the lanes of a call share. */
+struct fab_call {
+    fab_request request;
+    struct fab_schedule *schedule;
+    struct fab_buffer input, output;
+    struct fab_signature signature;
+    size_t *tables; /* our copy of the user's counts and offsets */
+
+    uint64_t first_turn;
+    unsigned transports;
+    bool has_lanes;
+    int lanes_left;
+    struct fab_scratch scratch;
+    struct fab_lane lanes[FAB_WINDOW_MAX];
+};
+
+enum fab_progress { FAB_STUCK, FAB_MOVED, FAB_DONE };
+
+static inline void fab_lane_assign(struct fab_lane *lane, uint64_t slice)
+{
+    lane->slice = slice;
+    lane->step = NULL;
+    lane->awaited_row = -1;
+    lane->sending.open = lane->receiving.open = false;
+}
+
+/* A failure fails the communicator, and the lane is stuck. */
+enum fab_progress fab_lane_advance(struct fab_lane *lane);
+
+/* The steps that can wait. */
+enum fab_progress fab_lane_exchange(struct fab_lane *lane);
+
+/* Fails the communicator because world rank `rank` has another signature. */
+void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,
+                       const struct fab_signature *theirs);
+
+#endif

@@ -1,0 +1,32 @@
+/* Tagged messages as requests. A message's first fragment is matched to a receive by rank and tag;
+ * from there on it is a flow like any other. */
+#ifndef FAB_RUNTIME_ENGINE_MESSAGE_H
+#define FAB_RUNTIME_ENGINE_MESSAGE_H
+
+#include "runtime/engine/request.h"
+#include "runtime/net/flow.h"
+
+struct fab_message {
+    fab_request request;
+    /* The caller sets these: */
+    char *buffer;
+    size_t bytes;
+    int rank, tag;
+    fab_envelope *report; /* may be NULL */
+
+    size_t done; /* bytes sent or received */
+    uint32_t ticket;
+    bool has_flow, opened;
+    fab_envelope envelope;
+    union {
+        struct fab_outflow out;
+        struct fab_inflow in;
+    };
+};
+
+extern const struct fab_request_ops fab_send_ops, fab_receive_ops;
+
+/* Takes over the first fragment of a message for `comm`. */
+void fab_message_arrive(fab_comm *comm, struct fab_fragment *opening);
+
+#endif

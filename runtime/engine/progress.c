@@ -1,0 +1,249 @@
+#include "runtime/engine/progress.h"
+
+#include "runtime/engine/message.h"
+#include "runtime/engine/watchdog.h"
+#include "runtime/os/thread.h"
+
+/* A wait spins, then yields, then sleeps. Spinning is for a neighbour that is about to answer, and
+ * only helps if it has a core of its own. Yielding lasts longer than a sleep and a wake-up cost. */
+enum { SPINS = 1000, YIELDS_LEAST = 4 };
+#define YIELD_TIME FAB_MILLISECOND
+
+/* While data flows, the watchdog gets its turn only this rarely. */
+enum { PASSES_PER_CLOCK_READ = 1 << 14 };
+
+struct idleness {
+    unsigned spins, yields;
+    int64_t since;
+};
+
+static void abandon(fab_request *request)
+{
+    request->failed = true;
+    fab_request_finish(request);
+}
+
+static bool advance(fab_request *request)
+{
+    bool moved = request->comm->status == FAB_OK && request->ops->advance(request);
+    if (request->comm->status != FAB_OK && fab_request_is_running(request)) {
+        abandon(request);
+        return true;
+    }
+    request->moved |= moved;
+    return moved;
+}
+
+static void take_notices(struct fab_engine *engine)
+{
+    struct fab_list *notices = &engine->net.notices;
+    while (!fab_list_empty(notices)) {
+        struct fab_fragment *notice = fab_container_of(notices->next, struct fab_fragment, node);
+        fab_comm *comm = fab_comm_find(engine, notice->header.key.comm);
+        fab_list_remove(&notice->node);
+        if (comm && (notice->header.flags & FAB_FRAGMENT_TAGGED))
+            fab_message_arrive(comm, notice);
+        else if (comm)
+            fab_watchdog_hear(comm, notice);
+        else if (notice->header.type != FAB_FRAGMENT_PROBE)
+            fab_list_append(&engine->unclaimed, &notice->node);
+        else
+            fab_fragment_free(notice);
+    }
+}
+
+void fab_progress_start(fab_request *request)
+{
+    struct fab_engine *engine = request->comm->engine;
+    request->failed = request->comm->status != FAB_OK;
+    request->moved = true;
+    if (request->failed) {
+        request->state = FAB_REQUEST_FINISHED;
+        return;
+    }
+    if (!fab_list_empty(&engine->net.notices))
+        take_notices(engine);
+    request->ops->start(request);
+    if (request->state == FAB_REQUEST_ACTIVE)
+        advance(request);
+}
+
+/* Never waits. Returns whether anything moved. */
+static bool pass(struct fab_engine *engine)
+{
+    bool moved = fab_net_poll(&engine->net);
+    if (!fab_list_empty(&engine->net.notices)) {
+        take_notices(engine);
+        moved = true;
+    }
+    fab_list_each_safe (node, &engine->active)
+        moved |= advance(fab_container_of(node, fab_request, node));
+    if (moved)
+        fab_net_rouse(&engine->net);
+    return moved;
+}
+
+static int64_t watch(struct fab_engine *engine)
+{
+    int64_t now = fab_clock_now();
+    if (now >= engine->next_inspection)
+        fab_watchdog_inspect(engine, now);
+    return now;
+}
+
+/* One pass for a caller that polls in a loop of its own, which needs the same care as a wait. */
+static void poll_once(struct fab_engine *engine)
+{
+    if (pass(engine) && ++engine->passes % PASSES_PER_CLOCK_READ != 0)
+        return;
+    watch(engine);
+    if (engine->net.roster.machine.crowding > 1 || fab_lock_is_wanted(&engine->net.lock))
+        fab_lock_yield(&engine->net.lock);
+}
+
+/* Whose signal on a board would let a request go on. */
+static int find_awaited(struct fab_engine *engine)
+{
+    int awaited = FAB_BELL_NO_BOARD;
+    fab_list_each (node, &engine->active) {
+        const fab_request *request = fab_container_of(node, fab_request, node);
+        struct fab_blockers blockers;
+        blockers.count = 0;
+        request->ops->find_blockers(request, &blockers);
+        for (int i = 0; i < blockers.count; i++) {
+            if (!blockers.list[i].on_board)
+                continue;
+            int bell =
+                1 + fab_layout_local_index(&engine->net.roster.layout, blockers.list[i].rank);
+            awaited = awaited == FAB_BELL_NO_BOARD || awaited == bell ? bell : FAB_BELL_ANYONE;
+        }
+    }
+    return awaited;
+}
+
+static bool doze(struct fab_engine *engine)
+{
+    int awaited = find_awaited(engine);
+    unsigned ticket = fab_net_arm(&engine->net, awaited);
+    bool moved = pass(engine) || find_awaited(engine) != awaited;
+    if (!moved)
+        fab_net_sleep(&engine->net, ticket, fab_watchdog_period(engine));
+    fab_net_disarm(&engine->net);
+    return moved;
+}
+
+/* One turn of a wait. The caller must look at what it waits for after each. */
+static void drive(struct fab_engine *engine, struct idleness *idleness)
+{
+    struct fab_lock *lock = &engine->net.lock;
+    if (idleness->yields > YIELDS_LEAST && fab_clock_now() - idleness->since > YIELD_TIME) {
+        if (doze(engine))
+            *idleness = (struct idleness){0};
+        watch(engine);
+    } else if (pass(engine)) {
+        *idleness = (struct idleness){0};
+        if (++engine->passes % PASSES_PER_CLOCK_READ == 0)
+            watch(engine);
+    } else if (engine->net.roster.machine.crowding <= 1 && idleness->spins++ < SPINS) {
+        fab_cpu_relax();
+    } else {
+        if (++idleness->yields == YIELDS_LEAST)
+            idleness->since = watch(engine);
+        fab_lock_yield(lock);
+    }
+    if (fab_lock_is_wanted(lock))
+        fab_lock_yield(lock);
+}
+
+/* A parked request is on no list that passes go through. */
+static bool has_finished(fab_request *request)
+{
+    if (request->state == FAB_REQUEST_PARKED && request->comm->status != FAB_OK)
+        abandon(request);
+    return !fab_request_is_running(request);
+}
+
+void fab_progress_wait(fab_request *request)
+{
+    struct fab_engine *engine = request->comm->engine;
+    struct idleness idleness = {0};
+    engine->waiting_threads++;
+    while (!has_finished(request))
+        drive(engine, &idleness);
+    engine->waiting_threads--;
+    fab_progress_hand_over(engine);
+}
+
+bool fab_progress_test(fab_request *request)
+{
+    if (!has_finished(request))
+        poll_once(request->comm->engine);
+    return has_finished(request);
+}
+
+fab_status fab_progress_collect(fab_request *request)
+{
+    bool finished = request->state == FAB_REQUEST_FINISHED;
+    request->state = FAB_REQUEST_IDLE;
+    if (finished && request->failed)
+        return fab_fail(request->comm->status, "%s", request->comm->failure);
+    return finished && request->ops->outcome ? request->ops->outcome(request) : FAB_OK;
+}
+
+static bool has_work(struct fab_engine *engine)
+{
+    if (!fab_list_empty(&engine->active))
+        return true;
+    fab_list_each (node, &engine->comms)
+        if (!fab_list_empty(&fab_container_of(node, fab_comm, node)->receives))
+            return true;
+    return false;
+}
+
+void fab_progress_hand_over(struct fab_engine *engine)
+{
+    fab_net_rouse(&engine->net);
+    if (engine->progress_thread_runs && has_work(engine))
+        pthread_cond_signal(&engine->work_arrived);
+}
+
+/* It stands back while an application thread waits, since that one drives everything anyway. */
+static void *drive_in_background(void *data)
+{
+    struct fab_engine *engine = data;
+    struct idleness idleness = {0};
+    fab_lock(&engine->net.lock);
+    while (engine->progress_thread_runs) {
+        if (engine->waiting_threads == 0 && has_work(engine)) {
+            drive(engine, &idleness);
+        } else {
+            pthread_cond_wait(&engine->work_arrived, &engine->net.lock.mutex);
+            idleness = (struct idleness){0};
+        }
+    }
+    fab_unlock(&engine->net.lock);
+    return NULL;
+}
+
+fab_status fab_progress_thread_start(struct fab_engine *engine)
+{
+    engine->work_arrived = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    engine->progress_thread_runs = true;
+    fab_status status =
+        fab_thread_start(&engine->progress_thread, "fab-progress", drive_in_background, engine);
+    if (status != FAB_OK)
+        engine->progress_thread_runs = false;
+    return status;
+}
+
+void fab_progress_thread_stop(struct fab_engine *engine)
+{
+    if (!engine->progress_thread_runs)
+        return;
+    fab_lock(&engine->net.lock);
+    engine->progress_thread_runs = false;
+    fab_net_rouse(&engine->net);
+    pthread_cond_signal(&engine->work_arrived);
+    fab_unlock(&engine->net.lock);
+    pthread_join(engine->progress_thread, NULL);
+}

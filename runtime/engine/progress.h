@@ -1,0 +1,26 @@
+/* Driving requests: one pass over all of them, and the wait that repeats it. */
+#ifndef FAB_RUNTIME_ENGINE_PROGRESS_H
+#define FAB_RUNTIME_ENGINE_PROGRESS_H
+
+#include "runtime/engine/request.h"
+
+/* Starts the request, and takes it as far as it goes without waiting. */
+void fab_progress_start(fab_request *request);
+
+/* Makes one pass over all requests, and returns whether this one has finished. */
+bool fab_progress_test(fab_request *request);
+
+/* Until the request has finished. It gives up the lock now and then. */
+void fab_progress_wait(fab_request *request);
+
+/* The status of a finished request, with the last error set. The request is then idle. */
+fab_status fab_progress_collect(fab_request *request);
+
+/* These two are called without the lock. */
+fab_status fab_progress_thread_start(struct fab_engine *engine);
+void fab_progress_thread_stop(struct fab_engine *engine);
+
+/* Tells whichever threads drive the engine that a request was left to them. */
+void fab_progress_hand_over(struct fab_engine *engine);
+
+#endif

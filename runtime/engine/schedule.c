@@ -1,0 +1,131 @@
+#include "runtime/engine/schedule.h"
+
+#include "coll/build.h"
+#include "coll/choose.h"
+#include "runtime/engine/comm.h"
+#include "runtime/engine/signature.h"
+
+#include <stdlib.h>
+
+/* The scratch of all slices in flight. A slice alone never needs more. */
+#define CALL_SCRATCH_BYTES (FAB_SCRATCH_COPIES * FAB_SLICE_BYTES)
+
+static int choose_window(const struct fab_schedule *schedule, const struct fab_method *method)
+{
+    const struct fab_shape *shape = &schedule->shape;
+    /* Here a slice's result may land on the input of earlier slices. */
+    if (shape->collective == FAB_REDUCE_SCATTER && shape->uneven && shape->in_place)
+        return 1;
+    /* Within a host there is no latency to hide, and more slices would only spill the cache. */
+    size_t window = method->traits & FAB_ON_ONE_HOST ? 2 : FAB_WINDOW_MAX;
+    if (schedule->lane_scratch > 0)
+        window = fab_clamp(CALL_SCRATCH_BYTES / schedule->lane_scratch, 1, window);
+    return (int)fab_min(window, schedule->slicing.slices);
+}
+
+static fab_status plan(struct fab_schedule *schedule, const struct fab_method *method,
+                       const struct fab_problem *problem, int rank)
+{
+    const struct fab_shape *shape = &schedule->shape;
+    struct fab_plan *plans = schedule->plans;
+    FAB_TRY(fab_plan_build(&plans[0], method, problem, rank, shape->in_place, 0));
+    schedule->unit_bytes =
+        plans->staged ? schedule->reduction.partial_bytes : schedule->element_bytes;
+    schedule->slicing = fab_slicing_for(method, problem, plans, shape->in_place, shape->count,
+                                        schedule->unit_bytes);
+    schedule->alternates = (method->traits & FAB_ALTERNATES) && schedule->slicing.slices > 1;
+    if (schedule->alternates)
+        FAB_TRY(fab_plan_build(&plans[1], method, problem, rank, shape->in_place, 1));
+
+    size_t slot_bytes = schedule->slicing.chunk * schedule->unit_bytes;
+    schedule->uses_board = plans->uses_board;
+    schedule->board_bytes = slot_bytes * (method->traits & FAB_POSTS_ONE ? 1 : plans->blocks);
+    schedule->lane_scratch = fab_round_up(
+        slot_bytes * fab_max(plans[0].scratch_slots, plans[1].scratch_slots), FAB_CACHE_LINE);
+    schedule->window = choose_window(schedule, method);
+    return FAB_OK;
+}
+
+static fab_status work_out(struct fab_schedule *schedule, const fab_comm *comm)
+{
+    const struct fab_shape *shape = &schedule->shape;
+    const struct fab_engine *engine = comm->engine;
+    const struct fab_reduction *reduction = &schedule->reduction;
+    schedule->element_bytes = fab_dtype_size(shape->dtype);
+    schedule->is_vector = fab_collective_is_vector(shape->collective);
+    if (fab_collectives[shape->collective].reduces)
+        FAB_TRY(fab_reduction_init(&schedule->reduction, shape->dtype, shape->op, comm->size,
+                                   shape->reproducible));
+
+    struct fab_problem problem = {
+        .collective = shape->collective,
+        .layout = &comm->layout,
+        .machine = engine->net.roster.machine,
+        .bytes = shape->mean_count * schedule->element_bytes,
+        .root = shape->root,
+        .uneven = shape->uneven,
+        .ordered = reduction->ordered,
+        .staged = reduction->staged,
+    };
+    struct fab_choice choice =
+        fab_choose(&problem, shape->preferred ? shape->preferred
+                                              : fab_tuning_lookup(&engine->tuning, &problem));
+    schedule->algorithm_name = choice.algorithm->name;
+    schedule->signature = fab_signature_of(shape, reduction, choice.algorithm);
+    return plan(schedule, choice.method, &problem, comm->rank);
+}
+
+static fab_status create(const fab_comm *comm, const struct fab_shape *shape,
+                         struct fab_schedule **created)
+{
+    struct fab_schedule *schedule = malloc(sizeof *schedule);
+    if (!schedule)
+        return fab_fail_memory("a schedule");
+    *schedule = (struct fab_schedule){*shape, .references = 1};
+    fab_status status = work_out(schedule, comm);
+    if (status == FAB_OK)
+        *created = schedule;
+    else
+        fab_schedule_destroy(schedule);
+    return status;
+}
+
+fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
+                            struct fab_schedule **schedule)
+{
+    struct fab_schedule **entries = comm->schedules.entries;
+    int index = 0;
+    while (index < FAB_SCHEDULES_CACHED && entries[index] &&
+           memcmp(&entries[index]->shape, shape, sizeof *shape) != 0)
+        index++;
+
+    if (index < FAB_SCHEDULES_CACHED && entries[index]) {
+        *schedule = entries[index];
+    } else {
+        FAB_TRY(create(comm, shape, schedule));
+        /* The number of a user's operation may come to mean another function. */
+        if ((*schedule)->reduction.custom)
+            return FAB_OK;
+        if (index == FAB_SCHEDULES_CACHED)
+            fab_schedule_release(entries[--index]);
+    }
+    for (; index > 0; index--)
+        entries[index] = entries[index - 1];
+    entries[0] = *schedule;
+    (*schedule)->references++;
+    return FAB_OK;
+}
+
+void fab_schedule_destroy(struct fab_schedule *schedule)
+{
+    fab_plan_destroy(&schedule->plans[0]);
+    fab_plan_destroy(&schedule->plans[1]);
+    free(schedule);
+}
+
+void fab_schedule_cache_clear(struct fab_schedule_cache *cache)
+{
+    for (int i = 0; i < FAB_SCHEDULES_CACHED; i++)
+        fab_schedule_release(cache->entries[i]);
+    *cache = (struct fab_schedule_cache){0};
+}

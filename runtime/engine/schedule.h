@@ -1,0 +1,57 @@
+/* A schedule: all that is worked out once for calls of one shape, and the cache that keeps it. */
+#ifndef FAB_RUNTIME_ENGINE_SCHEDULE_H
+#define FAB_RUNTIME_ENGINE_SCHEDULE_H
+
+#include "coll/slicing.h"
+#include "runtime/link/wire.h"
+
+enum { FAB_WINDOW_MAX = 8, FAB_SCHEDULES_CACHED = 16 };
+
+/* Compared as bytes, so it has no padding. */
+struct fab_shape {
+    size_t count;      /* of the vector, or of the longest block */
+    size_t mean_count; /* the same unless uneven; 0 where counts are private */
+    const struct fab_algorithm *preferred;
+    int root;
+    fab_dtype dtype;
+    fab_op op;
+    uint8_t collective;
+    bool uneven, in_place, reproducible;
+};
+
+_Static_assert(sizeof(struct fab_shape) == 2 * sizeof(size_t) + sizeof(void *) + 16, "no padding");
+
+struct fab_schedule {
+    struct fab_shape shape;
+    int references;
+    const char *algorithm_name;
+    struct fab_signature signature;
+    struct fab_reduction reduction;
+    struct fab_plan plans[2]; /* for even slices and, if `alternates`, for odd ones */
+    struct fab_slicing slicing;
+    bool alternates, uses_board, is_vector;
+    size_t element_bytes;
+    size_t unit_bytes;   /* of what travels: an element or a partial */
+    size_t board_bytes;  /* in a row, for one slice */
+    size_t lane_scratch; /* bytes for one slice */
+    int window;          /* slices in flight */
+};
+
+/* The most recently used comes first. */
+struct fab_schedule_cache {
+    struct fab_schedule *entries[FAB_SCHEDULES_CACHED];
+};
+
+/* The caller releases it. An unknown type or operation fails here. */
+fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
+                            struct fab_schedule **schedule);
+void fab_schedule_destroy(struct fab_schedule *schedule);
+void fab_schedule_cache_clear(struct fab_schedule_cache *cache);
+
+static inline void fab_schedule_release(struct fab_schedule *schedule)
+{
+    if (schedule && --schedule->references == 0)
+        fab_schedule_destroy(schedule);
+}
+
+#endif

@@ -1,0 +1,196 @@
+/* A queue is a ring of slots, for headers and short payloads, and a ring of bytes for long ones.
+ * A slot's first word is its flag: the number of its fragment, counted from 1. Payloads never
+ * overlay a flag, so old data cannot pass for a new fragment and nothing needs clearing. */
+#include "runtime/link/shm.h"
+
+#include "base/status.h"
+#include "runtime/os/shared.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { SLOTS = 64, SLOT_BYTES = 128, INLINE_BYTES = SLOT_BYTES - sizeof(struct fab_header) };
+
+struct slot {
+    union {
+        struct fab_header header;
+        _Atomic uint64_t number;
+    };
+    char payload[INLINE_BYTES];
+};
+
+struct position {
+    uint64_t slots, bytes;
+};
+
+struct queue {
+    _Alignas(SLOT_BYTES) _Atomic uint64_t slots_read;
+    _Atomic uint64_t bytes_read;
+    atomic_bool writer_waits;
+    _Alignas(SLOT_BYTES) struct slot slots[SLOTS];
+    char ring[];
+};
+
+struct shm_link {
+    struct fab_link link;
+    struct fab_shm_hub *hub;
+    struct fab_list node;
+    void *memory;
+    int neighbour;
+    struct queue *out, *in;
+    struct position written, read;
+    struct position freed; /* the peer's `read`, when last looked at */
+};
+
+static size_t queue_bytes(const struct fab_shm_hub *hub)
+{
+    return sizeof(struct queue) + hub->ring_bytes;
+}
+
+static void ring_neighbour(const struct shm_link *shm)
+{
+    fab_bell_ring(&shm->hub->belfry->bells[shm->neighbour]);
+}
+
+/* Moves `at` past a fragment and returns its payload's place, which never wraps round the ring. */
+static char *step_over(struct queue *queue, size_t ring_bytes, struct position *at, size_t bytes)
+{
+    struct slot *slot = &queue->slots[at->slots++ % SLOTS];
+    if (bytes <= INLINE_BYTES)
+        return slot->payload;
+    size_t offset = at->bytes & (ring_bytes - 1);
+    if (offset + bytes > ring_bytes) {
+        at->bytes += ring_bytes - offset;
+        offset = 0;
+    }
+    at->bytes += fab_round_up(bytes, FAB_CACHE_LINE);
+    return queue->ring + offset;
+}
+
+static bool fits(const struct shm_link *shm, struct position end)
+{
+    return end.slots - shm->freed.slots <= SLOTS &&
+           end.bytes - shm->freed.bytes <= shm->hub->ring_bytes;
+}
+
+/* The loads acquire: the peer has finished reading what we are about to overwrite. */
+static bool fits_now(struct shm_link *shm, struct position end)
+{
+    shm->freed.slots = atomic_load(&shm->out->slots_read);
+    shm->freed.bytes = atomic_load(&shm->out->bytes_read);
+    return fits(shm, end);
+}
+
+static bool make_room(struct shm_link *shm, struct position end)
+{
+    if (fits(shm, end) || fits_now(shm, end))
+        return true;
+    if (atomic_load(&shm->out->writer_waits))
+        return false;
+    atomic_store(&shm->out->writer_waits, true);
+    return fits_now(shm, end);
+}
+
+static bool send_fragment(struct fab_link *link, const struct fab_header *header,
+                          const struct iovec *pieces, int piece_count)
+{
+    struct shm_link *shm = fab_container_of(link, struct shm_link, link);
+    struct slot *slot = &shm->out->slots[shm->written.slots % SLOTS];
+    struct position end = shm->written;
+    char *payload = step_over(shm->out, shm->hub->ring_bytes, &end, header->bytes);
+    if (!make_room(shm, end))
+        return false;
+
+    fab_pieces_copy(payload, pieces, piece_count);
+    size_t flag = offsetof(struct fab_header, key);
+    memcpy((char *)slot + flag, (const char *)header + flag, sizeof *header - flag);
+    /* Release: the header and payload are there before the flag says so. */
+    atomic_store_explicit(&slot->number, end.slots, memory_order_release);
+    shm->written = end;
+    ring_neighbour(shm);
+    return true;
+}
+
+static bool receive_fragment(struct shm_link *shm)
+{
+    struct queue *in = shm->in;
+    struct slot *slot = &in->slots[shm->read.slots % SLOTS];
+    if (atomic_load_explicit(&slot->number, memory_order_acquire) != shm->read.slots + 1)
+        return false;
+
+    const char *payload = step_over(in, shm->hub->ring_bytes, &shm->read, slot->header.bytes);
+    shm->link.sink->deliver(shm->link.sink, &slot->header, payload);
+    atomic_store_explicit(&in->bytes_read, shm->read.bytes, memory_order_release);
+    /* Sequentially consistent: either the writer sees the room, or we see that it waits. */
+    atomic_store(&in->slots_read, shm->read.slots);
+    if (atomic_load(&in->writer_waits)) {
+        atomic_store(&in->writer_waits, false);
+        ring_neighbour(shm);
+    }
+    return true;
+}
+
+/* One fragment from each link: the engine may need to act on it before it has a place for the next.
+ */
+static bool poll_links(struct fab_hub *base)
+{
+    struct fab_shm_hub *hub = fab_container_of(base, struct fab_shm_hub, hub);
+    bool moved = false;
+    fab_list_each (node, &hub->links)
+        moved |= receive_fragment(fab_container_of(node, struct shm_link, node));
+    return moved;
+}
+
+static bool settled(struct fab_link *link)
+{
+    (void)link;
+    return true;
+}
+
+static void close_link(struct fab_link *link)
+{
+    struct shm_link *shm = fab_container_of(link, struct shm_link, link);
+    fab_list_remove(&shm->node);
+    shm->hub->hub.link_count--;
+    munmap(shm->memory, 2 * queue_bytes(shm->hub));
+    free(shm);
+}
+
+void fab_shm_hub_init(struct fab_shm_hub *hub, int local_ranks)
+{
+    size_t ring_bytes =
+        fab_clamp(8 * FAB_MIB >> fab_log2_ceil(local_ranks), 16 * FAB_KIB, 256 * FAB_KIB);
+    *hub = (struct fab_shm_hub){{poll_links, .fd = -1}, .ring_bytes = ring_bytes};
+    fab_list_init(&hub->links);
+}
+
+fab_status fab_shm_link_open(struct fab_shm_hub *hub, int *fd, int neighbour, struct fab_sink *sink,
+                             struct fab_link **link)
+{
+    size_t bytes = queue_bytes(hub);
+    bool creates = *fd < 0;
+    void *memory;
+    if (creates)
+        FAB_TRY(fab_shared_create(2 * bytes, fd));
+    FAB_TRY(fab_shared_map(*fd, 2 * bytes, &memory));
+    struct shm_link *shm = malloc(sizeof *shm);
+    if (!shm) {
+        munmap(memory, 2 * bytes);
+        return fab_fail_memory("a link");
+    }
+
+    struct queue *first = memory, *second = (void *)((char *)memory + bytes);
+    *shm = (struct shm_link){
+        {send_fragment, settled, close_link, sink, FAB_TRANSPORT_SHM,
+         .payload_max = hub->ring_bytes / 4},
+        .hub = hub,
+        .memory = memory,
+        .neighbour = neighbour,
+        .out = creates ? first : second,
+        .in = creates ? second : first,
+    };
+    fab_list_append(&hub->links, &shm->node);
+    hub->hub.link_count++;
+    *link = &shm->link;
+    return FAB_OK;
+}

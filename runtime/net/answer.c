@@ -1,0 +1,153 @@
+/* The host's side of a handshake. Until its first proof a caller is a stranger, who gets no answer
+ * and holds one descriptor for a short while. A rank that is dropped as one simply calls again. */
+#include "runtime/net/handshake.h"
+
+#include "base/clock.h"
+#include "runtime/os/descriptor.h"
+#include "runtime/os/socket.h"
+
+#include <stdio.h>
+
+#define STRANGER_PATIENCE (30 * FAB_SECOND)
+#define ACCEPT_PAUSE      (100 * FAB_MILLISECOND)
+
+enum { STRANGERS_MAX = 128 };
+
+static fab_status open_queue_pair(struct fab_handshake *handshake,
+                                  struct fab_verbs_endpoint *endpoint)
+{
+    FAB_TRY(fab_verbs_link_open(handshake->net->verbs, handshake->heard.verbs.host_port,
+                                &handshake->peer->sink, &handshake->link, endpoint));
+    return fab_verbs_link_connect(handshake->link, &handshake->heard.verbs.endpoint);
+}
+
+static fab_status prepare_link(struct fab_handshake *handshake, struct fab_greeting *answer,
+                               int *passenger)
+{
+    struct fab_net *net = handshake->net;
+    struct fab_peer *peer = fab_peer_get(net, handshake->heard.from);
+    if (!peer)
+        return fab_fail_memory("a peer");
+    if (peer->lost_at)
+        return fab_fail(FAB_ERR_PEER, "the caller was given up for lost: %s", peer->fate);
+    if (peer->link || (peer->handshake && peer->handshake->calling && net->rank < peer->rank)) {
+        answer->kind = FAB_BUSY;
+        return FAB_OK;
+    }
+
+    if (peer->handshake)
+        fab_handshake_end(peer->handshake);
+    peer->handshake = handshake;
+    handshake->peer = peer;
+    memcpy(peer->host, handshake->heard.host, sizeof peer->host - 1);
+
+    if (answer->transport == FAB_TRANSPORT_SHM)
+        return fab_shm_link_open(&net->shm, passenger,
+                                 fab_layout_local_index(&net->roster.layout, peer->rank),
+                                 &peer->sink, &handshake->link);
+    if (answer->transport == FAB_TRANSPORT_TCP ||
+        open_queue_pair(handshake, &answer->verbs.endpoint) == FAB_OK)
+        return FAB_OK;
+    answer->transport = FAB_TRANSPORT_TCP;
+    return fab_handshake_fall_back(handshake);
+}
+
+/* Returns whether a confirmation is to come. */
+static bool answer_hello(struct fab_handshake *handshake)
+{
+    struct fab_net *net = handshake->net;
+    const struct fab_greeting *hello = &handshake->heard;
+    handshake->stranger = false;
+    net->stranger_count--;
+    fab_list_remove(&handshake->node);
+    fab_list_append(&net->handshakes, &handshake->node);
+    fab_list_remove(&handshake->watch.timed);
+
+    struct fab_greeting answer = {.kind = FAB_WELCOME, .transport = hello->transport};
+    int passenger = -1;
+    fab_status status = hello->transport
+                            ? prepare_link(handshake, &answer, &passenger)
+                            : fab_segment_hand_out(net, hello->segment.id, hello->segment.bytes,
+                                                   hello->segment.sharers, &passenger);
+    if (status != FAB_OK) {
+        answer.kind = FAB_REFUSED;
+        snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
+    }
+    status = fab_handshake_say(handshake, &answer, hello->from, passenger);
+    fab_close(&passenger);
+    return status == FAB_OK && answer.kind == FAB_WELCOME && handshake->peer;
+}
+
+/* Returns whether the handshake goes on. */
+static bool listen_to(struct fab_handshake *handshake)
+{
+    bool whole;
+    if (fab_handshake_hear(handshake, &whole) != FAB_OK)
+        return false;
+    if (!whole)
+        return true;
+    if (handshake->stranger)
+        return handshake->heard.kind == FAB_HELLO && answer_hello(handshake);
+    if (fab_handshake_conclude(handshake, handshake->heard.transport) != FAB_OK)
+        fab_peer_lose(handshake->peer);
+    return false;
+}
+
+static void on_event(struct fab_watch *watch, bool expired)
+{
+    struct fab_handshake *handshake = fab_container_of(watch, struct fab_handshake, watch);
+    if (expired || !listen_to(handshake))
+        fab_handshake_end(handshake);
+}
+
+static void drop_oldest_stranger(struct fab_net *net)
+{
+    fab_handshake_end(fab_container_of(net->strangers.next, struct fab_handshake, node));
+}
+
+static void admit(struct fab_net *net, int fd)
+{
+    if (net->stranger_count == STRANGERS_MAX)
+        drop_oldest_stranger(net);
+    struct fab_handshake *handshake = fab_handshake_create(net, sizeof *handshake, fd, on_event);
+    if (!handshake) {
+        close(fd);
+        return;
+    }
+    handshake->stranger = true;
+    net->stranger_count++;
+    fab_list_remove(&handshake->node);
+    fab_list_append(&net->strangers, &handshake->node);
+    fab_service_set_deadline(&net->service, &handshake->watch, STRANGER_PATIENCE);
+    /* A rank's greeting has mostly arrived with its call. */
+    on_event(&handshake->watch,
+             fab_service_watch(&net->service, &handshake->watch, EPOLLIN) != FAB_OK);
+}
+
+static void on_call(struct fab_watch *watch, bool expired)
+{
+    struct fab_net *net = fab_container_of(watch, struct fab_net_watch, watch)->net;
+    if (expired)
+        fab_service_watch(&net->service, watch, EPOLLIN);
+
+    int fd = fab_socket_accept(watch->fd);
+    if (fd >= 0) {
+        admit(net, fd);
+    } else if (errno == EMFILE && net->stranger_count > 0) {
+        drop_oldest_stranger(net);
+    } else if (!fab_would_block() && errno != ECONNABORTED) {
+        /* The call is still in the queue, and would wake us again at once. */
+        fab_error_set_errno("cannot accept a connection");
+        fab_log(expired ? FAB_LOG_DEBUG : FAB_LOG_WARN, "%s", fab_last_error());
+        fab_service_watch(&net->service, watch, 0);
+        fab_service_set_deadline(&net->service, watch, ACCEPT_PAUSE);
+    }
+}
+
+fab_status fab_handshakes_listen(struct fab_net *net, struct fab_net_watch *listener)
+{
+    listener->net = net;
+    fab_watch_init(&listener->watch, listener->watch.fd, on_call);
+    return listener->watch.fd < 0 ? FAB_OK
+                                  : fab_service_watch(&net->service, &listener->watch, EPOLLIN);
+}

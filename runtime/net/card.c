@@ -1,0 +1,56 @@
+#include "runtime/net/roster.h"
+
+#include "base/integer.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    while (*text)
+        hash = fab_hash(hash, (unsigned char)*text++);
+    return hash;
+}
+
+static uint64_t kernel_key(const char *host)
+{
+    char boot_id[64] = "";
+    int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    bool known = fd >= 0 && read(fd, boot_id, sizeof boot_id - 1) > 0;
+    if (fd >= 0)
+        close(fd);
+    return hash_text(0, known ? boot_id : host);
+}
+
+/* The set only has to tell few cores from many, so high numbers wrap round. */
+static void find_cpus(uint64_t words[FAB_CPU_WORDS])
+{
+    cpu_set_t allowed;
+    bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (!known || CPU_ISSET(cpu, &allowed))
+            words[cpu / 64 % FAB_CPU_WORDS] |= UINT64_C(1) << cpu % 64;
+}
+
+void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement)
+{
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
+
+    memset(card, 0, sizeof *card);
+    card->wire_version = FAB_WIRE_VERSION;
+    card->transports = transports;
+    card->agreement = agreement;
+    memcpy(card->host, host, sizeof card->host - 1);
+    find_cpus(card->cpus);
+
+    /* Abstract sockets belong to a network namespace. The name tells apart machines that were
+     * cloned from one snapshot, and so have one boot id. */
+    struct stat network;
+    card->kernel_key = kernel_key(host);
+    card->host_key = hash_text(card->kernel_key, host);
+    if (stat("/proc/self/ns/net", &network) == 0)
+        card->host_key = fab_hash(card->host_key, network.st_ino);
+}

@@ -1,0 +1,188 @@
+#include "runtime/net/flow.h"
+
+/* Even an empty fragment takes memory while it waits. */
+static size_t credit_for(size_t bytes)
+{
+    return sizeof(struct fab_fragment) + bytes;
+}
+
+static bool says_ready_unasked(const struct fab_flow *flow)
+{
+    return !flow->asks && flow->bytes_left > flow->peer->net->eager_max;
+}
+
+static struct fab_header header_for(const struct fab_flow *flow, enum fab_fragment_type type)
+{
+    return (struct fab_header){.key = flow->key, .signature = flow->signature, .type = type};
+}
+
+static void open_outflow(struct fab_outflow *out, struct fab_link *link)
+{
+    struct fab_flow *flow = &out->flow;
+    struct fab_peer *peer = flow->peer;
+    /* A tagged message is matched by its first fragment, so an eager one must have no other. */
+    size_t most =
+        flow->tagged ? fab_min(peer->net->eager_max, link->payload_max) : peer->net->eager_max;
+    if (flow->bytes_left <= most && peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
+        out->state = FAB_OUTFLOW_EAGER;
+        return;
+    }
+    struct fab_header ask = header_for(flow, FAB_FRAGMENT_ASK);
+    ask.flags = flow->tagged ? FAB_FRAGMENT_TAGGED : 0;
+    if (says_ready_unasked(flow) || link->send(link, &ask, NULL, 0))
+        out->state = FAB_OUTFLOW_AWAITING_READY;
+}
+
+static void take_grant(struct fab_outflow *out)
+{
+    fab_list_each (node, &out->flow.peer->grants) {
+        struct fab_fragment *grant = fab_container_of(node, struct fab_fragment, node);
+        if (fab_key_equal(&grant->header.key, &out->flow.key)) {
+            fab_fragment_free(grant);
+            out->state = FAB_OUTFLOW_GRANTED;
+            return;
+        }
+    }
+}
+
+size_t fab_outflow_room(struct fab_outflow *out)
+{
+    struct fab_link *link = fab_peer_link(out->flow.peer);
+    if (!link)
+        return 0;
+    if (out->state == FAB_OUTFLOW_NEW)
+        open_outflow(out, link);
+    if (out->state == FAB_OUTFLOW_AWAITING_READY)
+        take_grant(out);
+    return out->state == FAB_OUTFLOW_EAGER || out->state == FAB_OUTFLOW_GRANTED ? link->payload_max
+                                                                                : 0;
+}
+
+bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int piece_count,
+                       size_t bytes)
+{
+    struct fab_flow *flow = &out->flow;
+    struct fab_link *link = flow->peer->link;
+    bool eager = out->state == FAB_OUTFLOW_EAGER;
+    struct fab_header header = header_for(flow, FAB_FRAGMENT_DATA);
+    header.bytes = (uint32_t)bytes;
+    if (eager)
+        header.flags = FAB_FRAGMENT_EAGER | (flow->tagged ? FAB_FRAGMENT_TAGGED : 0);
+    if (!link->send(link, &header, pieces, piece_count))
+        return false;
+
+    if (eager)
+        flow->peer->eager_credit -= (int64_t)credit_for(bytes);
+    flow->bytes_left -= bytes;
+    if (flow->bytes_left == 0) {
+        out->state = FAB_OUTFLOW_WRITTEN;
+        out->last_fragment = link->accepted;
+    }
+    return true;
+}
+
+static void return_credit(struct fab_peer *peer, const struct fab_header *used)
+{
+    if (!(used->flags & FAB_FRAGMENT_EAGER))
+        return;
+    peer->eager_used += credit_for(used->bytes);
+    if (peer->eager_used < peer->net->eager_budget / 4)
+        return;
+    struct fab_header credit = {.signature.count = peer->eager_used, .type = FAB_FRAGMENT_CREDIT};
+    peer->eager_used = 0;
+    fab_peer_post(peer, &credit, NULL);
+}
+
+static void say_ready(const struct fab_flow *flow)
+{
+    struct fab_header ready = header_for(flow, FAB_FRAGMENT_READY);
+    fab_peer_post(flow->peer, &ready, NULL);
+}
+
+static void close_inflow(struct fab_inflow *in, enum fab_inflow_state state)
+{
+    in->state = state;
+    fab_list_remove(&in->node);
+}
+
+static void feed(struct fab_inflow *in, const struct fab_header *header, const void *payload)
+{
+    struct fab_flow *flow = &in->flow;
+    if (!fab_signature_equal(&header->signature, &flow->signature) ||
+        header->bytes > flow->bytes_left) {
+        in->theirs = header->signature;
+        close_inflow(in, FAB_INFLOW_MISMATCH);
+    } else if (header->type == FAB_FRAGMENT_ASK) {
+        say_ready(flow);
+    } else {
+        in->land(in, payload, header->bytes);
+        flow->bytes_left -= header->bytes;
+        if (flow->bytes_left == 0)
+            close_inflow(in, FAB_INFLOW_DONE);
+    }
+    return_credit(flow->peer, header);
+}
+
+static void feed_kept(struct fab_inflow *in, struct fab_fragment *fragment)
+{
+    feed(in, &fragment->header, fragment->payload);
+    fab_fragment_free(fragment);
+}
+
+void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
+{
+    struct fab_peer *peer = in->flow.peer;
+    in->state = FAB_INFLOW_POSTED;
+    fab_list_append(&peer->inflows, &in->node);
+    if (opening) {
+        feed_kept(in, opening);
+        return;
+    }
+
+    if (says_ready_unasked(&in->flow))
+        say_ready(&in->flow);
+    fab_list_each_safe (node, &peer->early) {
+        struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
+        if (fab_key_equal(&fragment->header.key, &in->flow.key))
+            feed_kept(in, fragment);
+        if (in->state != FAB_INFLOW_POSTED)
+            return;
+    }
+}
+
+void fab_inflow_cancel(struct fab_inflow *in)
+{
+    close_inflow(in, FAB_INFLOW_DONE);
+}
+
+static void deliver_to_inflow(struct fab_peer *peer, const struct fab_header *header,
+                              const void *payload)
+{
+    fab_list_each (node, &peer->inflows) {
+        struct fab_inflow *in = fab_container_of(node, struct fab_inflow, node);
+        if (fab_key_equal(&header->key, &in->flow.key)) {
+            feed(in, header, payload);
+            return;
+        }
+    }
+    fab_fragment_keep(&peer->early, peer, header, payload);
+}
+
+void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload)
+{
+    bool of_message = header->type == FAB_FRAGMENT_DATA || header->type == FAB_FRAGMENT_ASK;
+    if (of_message && !(header->flags & FAB_FRAGMENT_TAGGED))
+        deliver_to_inflow(peer, header, payload);
+    else if (header->type == FAB_FRAGMENT_READY)
+        fab_fragment_keep(&peer->grants, peer, header, payload);
+    else if (header->type == FAB_FRAGMENT_CREDIT)
+        peer->eager_credit += (int64_t)header->signature.count;
+    else
+        fab_fragment_keep(&peer->net->notices, peer, header, payload);
+}
+
+void fab_flow_discard(struct fab_fragment *fragment)
+{
+    return_credit(fragment->peer, &fragment->header);
+    fab_fragment_free(fragment);
+}

@@ -1,0 +1,71 @@
+/* A flow is one message on its way, as fragments, from an outflow to the inflow with the same key.
+ *
+ * Links always deliver, so one stalled message never holds up another. What bounds the fragments
+ * that then wait for their inflow is this. A short message goes at once while the sender has
+ * credit, which comes back as fragments are used. Any other waits until the receiver says READY,
+ * and so lands straight in its place: receivers pace senders. For a long message the receiver says
+ * so by itself; otherwise the sender must ASK. */
+#ifndef FAB_RUNTIME_NET_FLOW_H
+#define FAB_RUNTIME_NET_FLOW_H
+
+#include "runtime/net/peer.h"
+
+/* What both ends know of a message. */
+struct fab_flow {
+    struct fab_peer *peer;
+    struct fab_key key;
+    struct fab_signature signature;
+    size_t bytes_left;
+    bool asks; /* the receiver may expect another length, so it cannot tell when to say READY */
+    bool tagged;
+};
+
+enum fab_outflow_state {
+    FAB_OUTFLOW_NEW,
+    FAB_OUTFLOW_AWAITING_READY,
+    FAB_OUTFLOW_EAGER,
+    FAB_OUTFLOW_GRANTED,
+    FAB_OUTFLOW_WRITTEN,
+};
+
+struct fab_outflow {
+    struct fab_flow flow;
+    enum fab_outflow_state state; /* start at FAB_OUTFLOW_NEW */
+    uint64_t last_fragment;       /* in its link's count */
+};
+
+/* The most that the next fragment may hold; 0 if none may be written now. */
+size_t fab_outflow_room(struct fab_outflow *out);
+
+/* False if the link is full. Even a message of no bytes has one fragment. */
+bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int piece_count,
+                       size_t bytes);
+
+/* Whether the message will arrive with no more help from the sender. */
+static inline bool fab_outflow_done(const struct fab_outflow *out)
+{
+    return out->state == FAB_OUTFLOW_WRITTEN &&
+           out->flow.peer->link->departed >= out->last_fragment;
+}
+
+enum fab_inflow_state { FAB_INFLOW_POSTED, FAB_INFLOW_DONE, FAB_INFLOW_MISMATCH };
+
+struct fab_inflow {
+    struct fab_flow flow;
+    /* Called for each fragment in turn, while it still lies in the link's memory. */
+    void (*land)(struct fab_inflow *in, const char *data, size_t bytes);
+    enum fab_inflow_state state;
+    struct fab_signature theirs; /* after a mismatch */
+    struct fab_list node;
+};
+
+/* `opening` is the notice that began a tagged message, which is then freed; otherwise NULL. */
+void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening);
+void fab_inflow_cancel(struct fab_inflow *in);
+
+void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload);
+
+/* Frees a fragment that no inflow will take, and gives its sender the credit back. */
+void fab_flow_discard(struct fab_fragment *fragment);
+
+#endif

@@ -1,0 +1,246 @@
+#include "runtime/net/net.h"
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "runtime/net/handshake.h"
+#include "runtime/net/peer.h"
+#include "runtime/net/segment.h"
+#include "runtime/os/descriptor.h"
+#include "runtime/os/socket.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* What all peers together may send unasked, and so the most that is kept for calls not yet made. */
+#define EAGER_BYTES_IN_ALL (16 * FAB_MIB)
+
+#define LINGER (5 * FAB_SECOND)
+
+/* No communicator has this id, short of a collision of 64-bit hashes. */
+#define BELFRY_SEGMENT UINT64_MAX
+
+static void on_hub_event(struct fab_watch *watch, bool expired)
+{
+    (void)expired;
+    fab_net_rouse(fab_container_of(watch, struct fab_net_watch, watch)->net);
+}
+
+static void add_hub(struct fab_net *net, struct fab_hub *hub)
+{
+    struct fab_net_watch *hub_watch = &net->hub_watches[net->hub_count];
+    hub_watch->net = net;
+    fab_watch_init(&hub_watch->watch, hub->fd, on_hub_event);
+    net->hubs[net->hub_count++] = hub;
+}
+
+/* Verbs links need the TCP listener too: queue pairs are set up over it. */
+static fab_status open_network(struct fab_net *net, const struct fab_settings *settings)
+{
+    struct fab_card *card = &net->card;
+    FAB_TRY(fab_addresses_find(settings->devices, &card->addresses));
+    FAB_TRY(fab_socket_listen_tcp(&net->tcp_listener.watch.fd, &card->tcp_port));
+    FAB_TRY(fab_tcp_hub_open(&net->tcp));
+    add_hub(net, &net->tcp.hub);
+    if (!(settings->transports & FAB_TRANSPORT_VERBS))
+        return FAB_OK;
+    if (fab_verbs_open(settings->devices, &net->verbs, &card->ports) == FAB_OK)
+        add_hub(net, fab_verbs_hub(net->verbs));
+    else
+        snprintf(card->why_no_verbs, sizeof card->why_no_verbs, "%s", fab_last_error());
+    return FAB_OK;
+}
+
+static fab_status open_doors(struct fab_net *net, const struct fab_settings *settings)
+{
+    bool shm = settings->transports & FAB_TRANSPORT_SHM;
+    fab_descriptors_reserve(net->size + 64);
+    if (shm) {
+        FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
+        FAB_TRY(fab_socket_listen_local(net->card.local_name, &net->local_listener.watch.fd));
+    }
+    return shm && net->boot->one_host ? FAB_OK : open_network(net, settings);
+}
+
+static fab_status await_segment(struct fab_net *net, struct fab_segment *segment, double timeout)
+{
+    int64_t deadline = fab_clock_now() + fab_clock_from_seconds(timeout);
+    for (int64_t left;
+         !segment->memory && !segment->status && (left = deadline - fab_clock_now()) > 0;) {
+        fab_net_sleep(net, fab_net_arm(net, FAB_BELL_NO_BOARD), left);
+        fab_net_disarm(net);
+    }
+    if (segment->memory)
+        return FAB_OK;
+    fab_segment_release(segment);
+    if (segment->status)
+        return fab_fail(segment->status, "%s", segment->error);
+    return fab_fail(FAB_ERR_TIMEOUT, "rank %d did not share its host's memory within %g s",
+                    segment->owner, timeout);
+}
+
+/* Until here the rank slept on a private bell, which only its service thread could ring. */
+static fab_status join_belfry(struct fab_net *net, double timeout)
+{
+    const struct fab_layout *layout = &net->roster.layout;
+    int ranks = fab_layout_local_size(layout, net->rank);
+    struct fab_segment segment = {
+        .id = BELFRY_SEGMENT,
+        .bytes = fab_belfry_bytes(ranks),
+        .owner = fab_layout_local_ranks(layout, net->rank)[0],
+        .sharers = ranks,
+    };
+    fab_segment_request(net, &segment);
+    FAB_TRY(await_segment(net, &segment, timeout));
+
+    free(net->belfry);
+    net->shm.belfry = net->belfry = segment.memory;
+    net->bell = fab_layout_local_index(layout, net->rank);
+    net->bell_count = ranks;
+    return FAB_OK;
+}
+
+static fab_status start_serving(struct fab_net *net, double timeout)
+{
+    fab_shm_hub_init(&net->shm, fab_layout_local_size(&net->roster.layout, net->rank));
+    add_hub(net, &net->shm.hub);
+    FAB_TRY(fab_handshakes_listen(net, &net->local_listener));
+    FAB_TRY(fab_handshakes_listen(net, &net->tcp_listener));
+    FAB_TRY(fab_service_start(&net->service));
+    if (!net->roster.machine.shared_memory)
+        return FAB_OK;
+    fab_lock(&net->lock);
+    fab_status status = join_belfry(net, timeout);
+    fab_unlock(&net->lock);
+    return status;
+}
+
+static fab_status join(struct fab_net *net, const struct fab_settings *settings)
+{
+    FAB_TRY(fab_service_open(&net->service, &net->lock));
+    net->peers = calloc(net->size, sizeof(struct fab_peer *));
+    net->belfry = aligned_alloc(FAB_CACHE_LINE, fab_belfry_bytes(1));
+    if (!net->peers || !net->belfry)
+        return fab_fail_memory("the table of peers");
+    memset(net->belfry, 0, fab_belfry_bytes(1));
+
+    if (net->size > 1)
+        FAB_TRY(open_doors(net, settings));
+    FAB_TRY(fab_roster_agree(net->boot, &net->card, &net->roster));
+    return net->size > 1 ? start_serving(net, settings->timeout) : FAB_OK;
+}
+
+fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
+                        const struct fab_settings *settings, uint64_t agreement)
+{
+    *net = (struct fab_net){
+        .lock = FAB_LOCK_INIT,
+        .rank = boot->rank,
+        .size = boot->size,
+        .boot = boot,
+        .tcp.hub.fd = -1,
+        .local_listener.watch.fd = -1,
+        .tcp_listener.watch.fd = -1,
+        .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / boot->size, 16 * FAB_KIB, FAB_MIB),
+    };
+    net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
+    struct fab_list *lists[] = {&net->known_peers, &net->peers_with_mail, &net->notices,
+                                &net->handshakes,  &net->strangers,       &net->offered_segments};
+    for (size_t i = 0; i < FAB_LENGTH(lists); i++)
+        fab_list_init(lists[i]);
+    fab_card_init(&net->card, settings->transports, agreement);
+
+    fab_status status = join(net, settings);
+    if (status != FAB_OK)
+        fab_net_close(net);
+    return status;
+}
+
+static bool peers_settled(struct fab_net *net)
+{
+    fab_list_each (node, &net->known_peers)
+        if (!fab_peer_settled(fab_container_of(node, struct fab_peer, known)))
+            return false;
+    return true;
+}
+
+static void linger(struct fab_net *net)
+{
+    int64_t deadline = fab_clock_now() + LINGER;
+    struct timespec pause = {0, 50 * FAB_MICROSECOND};
+    fab_lock(&net->lock);
+    while (!peers_settled(net) && fab_clock_now() < deadline) {
+        if (fab_net_poll(net))
+            continue;
+        fab_unlock(&net->lock);
+        nanosleep(&pause, NULL);
+        pause.tv_nsec = (long)fab_min(2 * pause.tv_nsec, 10 * FAB_MILLISECOND);
+        fab_lock(&net->lock);
+    }
+    fab_unlock(&net->lock);
+}
+
+void fab_net_close(struct fab_net *net)
+{
+    linger(net);
+    fab_service_stop(&net->service);
+    fab_close(&net->local_listener.watch.fd);
+    fab_close(&net->tcp_listener.watch.fd);
+    fab_handshakes_end_all(net);
+    fab_list_each_safe (node, &net->known_peers)
+        fab_peer_destroy(fab_container_of(node, struct fab_peer, known));
+    fab_fragments_free(&net->notices);
+    fab_segments_withdraw_all(net);
+
+    if (net->verbs)
+        fab_verbs_close(net->verbs);
+    fab_tcp_hub_close(&net->tcp);
+    fab_service_close(&net->service);
+    if (net->bell_count > 0)
+        munmap(net->belfry, fab_belfry_bytes(net->bell_count));
+    else
+        free(net->belfry);
+    free(net->peers);
+    fab_layout_destroy(&net->roster.layout);
+    fab_boot_close(net->boot);
+}
+
+bool fab_net_poll(struct fab_net *net)
+{
+    bool moved = false;
+    for (int i = 0; i < net->hub_count; i++)
+        if (net->hubs[i]->link_count > 0)
+            moved |= net->hubs[i]->poll(net->hubs[i]);
+    fab_list_each_safe (node, &net->peers_with_mail)
+        moved |= fab_peer_send_mail(fab_container_of(node, struct fab_peer, with_mail));
+    return moved;
+}
+
+/* A thread cannot wait on a futex and on descriptors at once, so the service thread watches the
+ * descriptors and rings the bell. If it cannot, the sleeper's own time limit still ends the sleep.
+ */
+unsigned fab_net_arm(struct fab_net *net, int awaited)
+{
+    for (int i = 0; i < net->hub_count; i++) {
+        struct fab_hub *hub = net->hubs[i];
+        if (hub->link_count == 0 || hub->fd < 0)
+            continue;
+        if (hub->arm)
+            hub->arm(hub);
+        fab_service_watch(&net->service, &net->hub_watches[i].watch, EPOLLIN | EPOLLONESHOT);
+    }
+    return fab_bell_arm(net->belfry, net->bell, net->sleepers++ > 0 ? FAB_BELL_ANYONE : awaited);
+}
+
+void fab_net_sleep(struct fab_net *net, unsigned ticket, int64_t nanoseconds)
+{
+    struct fab_bell *bell = &net->belfry->bells[net->bell];
+    fab_unlock(&net->lock);
+    fab_bell_sleep(bell, ticket, nanoseconds);
+    fab_lock(&net->lock);
+}
+
+void fab_net_disarm(struct fab_net *net)
+{
+    fab_bell_disarm(net->belfry, net->bell, --net->sleepers == 0);
+}

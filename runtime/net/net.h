@@ -1,0 +1,83 @@
+/* One rank's place in a job: its peers, the links to them, and the means to sleep until one of
+ * them has news. Ranks here are those of the world. All but open and close need the lock. */
+#ifndef FAB_RUNTIME_NET_NET_H
+#define FAB_RUNTIME_NET_NET_H
+
+#include "runtime/link/shm.h"
+#include "runtime/link/tcp.h"
+#include "runtime/net/roster.h"
+#include "runtime/os/service.h"
+
+/* A descriptor that the service thread watches on behalf of the whole rank. */
+struct fab_net_watch {
+    struct fab_watch watch;
+    struct fab_net *net;
+};
+
+enum { FAB_HUBS_MAX = 3 };
+
+struct fab_net {
+    struct fab_lock lock;
+    int rank, size;
+    struct fab_boot *boot;
+    struct fab_card card;
+    struct fab_roster roster;
+
+    struct fab_shm_hub shm;
+    struct fab_tcp_hub tcp;
+    struct fab_verbs *verbs; /* NULL if this rank cannot use them */
+    struct fab_hub *hubs[FAB_HUBS_MAX];
+    struct fab_net_watch hub_watches[FAB_HUBS_MAX];
+    int hub_count;
+
+    struct fab_peer **peers; /* by rank; NULL until first needed */
+    struct fab_list known_peers;
+    struct fab_list peers_with_mail; /* those that we owe control fragments */
+    struct fab_list notices;         /* fragments that belong to no flow, for the engine to take */
+    size_t eager_budget, eager_max;
+    bool starved; /* a fragment was dropped for lack of memory, so no stream can be trusted */
+
+    struct fab_service service;
+    struct fab_net_watch local_listener, tcp_listener;
+    struct fab_list handshakes,
+        strangers; /* handshakes under way, after and before the first proof */
+    int stranger_count;
+    struct fab_list offered_segments;
+    bool warned_of_tcp;
+
+    struct fab_belfry *belfry;
+    int bell, bell_count; /* our index in the belfry, and its size if it is shared */
+    int sleepers;         /* threads of this rank */
+};
+
+/* Takes over `boot`, whatever the outcome. `agreement` is as in the card. */
+fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
+                        const struct fab_settings *settings, uint64_t agreement);
+
+/* Gives what was sent a moment to arrive. */
+void fab_net_close(struct fab_net *net);
+
+/* Returns whether anything moved. */
+bool fab_net_poll(struct fab_net *net);
+
+/* To sleep: arm, look for work once more, sleep if there was none, and disarm. `awaited` is as for
+ * a bell. Sleeping gives up the lock. */
+unsigned fab_net_arm(struct fab_net *net, int awaited);
+void fab_net_sleep(struct fab_net *net, unsigned ticket, int64_t nanoseconds);
+void fab_net_disarm(struct fab_net *net);
+
+/* Wakes this rank's own sleeping threads. */
+static inline void fab_net_rouse(struct fab_net *net)
+{
+    if (net->sleepers > 0)
+        fab_bell_wake(&net->belfry->bells[net->bell]);
+}
+
+/* Whether `rank` is reached through shared memory. */
+static inline bool fab_net_is_neighbour(const struct fab_net *net, int rank)
+{
+    const int *host_of = net->roster.layout.host_of;
+    return net->roster.machine.shared_memory && host_of[rank] == host_of[net->rank];
+}
+
+#endif

@@ -1,0 +1,172 @@
+#include "runtime/net/peer.h"
+
+#include "base/clock.h"
+#include "runtime/link/self.h"
+#include "runtime/net/flow.h"
+#include "runtime/net/handshake.h"
+#include "runtime/os/descriptor.h"
+#include "runtime/os/socket.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+
+void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
+                       const struct fab_header *header, const void *payload)
+{
+    struct fab_fragment *fragment = malloc(sizeof *fragment + header->bytes);
+    if (!fragment) {
+        peer->net->starved = true;
+        return;
+    }
+    fragment->peer = peer;
+    fragment->header = *header;
+    if (header->bytes > 0)
+        memcpy(fragment->payload, payload, header->bytes);
+    fab_list_append(list, &fragment->node);
+}
+
+void fab_fragment_free(struct fab_fragment *fragment)
+{
+    fab_list_remove(&fragment->node);
+    free(fragment);
+}
+
+void fab_fragments_free(struct fab_list *list)
+{
+    fab_list_each_safe (node, list)
+        free(fab_container_of(node, struct fab_fragment, node));
+    fab_list_init(list);
+}
+
+static void on_fragment(struct fab_sink *sink, const struct fab_header *header, const void *payload)
+{
+    fab_flow_deliver(fab_container_of(sink, struct fab_peer, sink), header, payload);
+}
+
+static void on_lost_link(struct fab_sink *sink)
+{
+    fab_peer_lose(fab_container_of(sink, struct fab_peer, sink));
+}
+
+static void on_hangup(struct fab_watch *watch, bool expired)
+{
+    (void)expired;
+    errno = fab_socket_error(watch->fd);
+    if (errno == 0 || errno == ECONNRESET || errno == EPIPE)
+        fab_error_set("its process has ended or given up the connection");
+    else
+        fab_error_set_errno("its host does not answer");
+    fab_peer_lose(fab_container_of(watch, struct fab_peer, hangup));
+}
+
+struct fab_peer *fab_peer_create(struct fab_net *net, int rank)
+{
+    struct fab_peer *peer = malloc(sizeof *peer);
+    if (!peer) {
+        net->starved = true;
+        return NULL;
+    }
+    *peer = (struct fab_peer){
+        net, rank, {on_fragment, on_lost_link}, .eager_credit = (int64_t)net->eager_budget};
+    fab_watch_init(&peer->hangup, -1, on_hangup);
+    struct fab_list *lists[] = {&peer->with_mail, &peer->inflows, &peer->early, &peer->grants,
+                                &peer->mail};
+    for (size_t i = 0; i < FAB_LENGTH(lists); i++)
+        fab_list_init(lists[i]);
+    fab_list_append(&net->known_peers, &peer->known);
+    return net->peers[rank] = peer;
+}
+
+/* A child that the application forked may hold the socket too, so closing it would not be enough.
+ */
+static void hang_up(struct fab_peer *peer)
+{
+    fab_service_forget(&peer->net->service, &peer->hangup);
+    if (peer->hangup.fd >= 0)
+        shutdown(peer->hangup.fd, SHUT_RDWR);
+    fab_close(&peer->hangup.fd);
+}
+
+void fab_peer_destroy(struct fab_peer *peer)
+{
+    if (peer->link)
+        peer->link->close(peer->link);
+    hang_up(peer);
+    fab_fragments_free(&peer->early);
+    fab_fragments_free(&peer->grants);
+    fab_fragments_free(&peer->mail);
+    fab_list_remove(&peer->with_mail);
+    fab_list_remove(&peer->known);
+    free(peer);
+}
+
+void fab_peer_connect(struct fab_peer *peer)
+{
+    if (peer->handshake || peer->lost_at)
+        return;
+    if (peer->rank != peer->net->rank)
+        fab_handshake_dial_peer(peer);
+    else if (fab_self_link_open(&peer->sink, &peer->link) != FAB_OK)
+        fab_peer_lose(peer);
+}
+
+void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket)
+{
+    peer->link = link;
+    peer->hangup.fd = socket;
+    if (socket >= 0 && fab_service_watch(&peer->net->service, &peer->hangup, EPOLLRDHUP) != FAB_OK)
+        fab_peer_lose(peer);
+    fab_log(FAB_LOG_DEBUG, "reached rank %d on %s through %s", peer->rank, peer->host,
+            link->transport == FAB_TRANSPORT_SHM   ? "shm"
+            : link->transport == FAB_TRANSPORT_TCP ? "tcp"
+                                                   : "verbs");
+    fab_net_rouse(peer->net);
+}
+
+void fab_peer_lose(struct fab_peer *peer)
+{
+    if (peer->lost_at)
+        return;
+    peer->lost_at = fab_clock_now();
+    snprintf(peer->fate, sizeof peer->fate, "%s", fab_last_error());
+    hang_up(peer);
+    fab_net_rouse(peer->net);
+}
+
+static bool send_control(struct fab_peer *peer, const struct fab_header *header,
+                         const void *payload)
+{
+    struct fab_link *link = fab_peer_link(peer);
+    struct iovec piece = {(void *)payload, header->bytes};
+    return link && link->send(link, header, &piece, header->bytes > 0);
+}
+
+void fab_peer_post(struct fab_peer *peer, const struct fab_header *header, const void *payload)
+{
+    if (fab_list_empty(&peer->mail) && send_control(peer, header, payload))
+        return;
+    fab_fragment_keep(&peer->mail, peer, header, payload);
+    if (fab_list_empty(&peer->with_mail))
+        fab_list_append(&peer->net->peers_with_mail, &peer->with_mail);
+}
+
+bool fab_peer_send_mail(struct fab_peer *peer)
+{
+    bool moved = false;
+    fab_list_each_safe (node, &peer->mail) {
+        struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
+        if (!peer->lost_at && !send_control(peer, &fragment->header, fragment->payload))
+            return moved;
+        fab_fragment_free(fragment);
+        moved = true;
+    }
+    fab_list_remove(&peer->with_mail);
+    return moved;
+}
+
+bool fab_peer_settled(struct fab_peer *peer)
+{
+    return peer->lost_at || !peer->link ||
+           (fab_list_empty(&peer->mail) && peer->link->settled(peer->link));
+}

@@ -1,0 +1,157 @@
+#include "runtime/net/roster.h"
+
+#include "base/integer.h"
+#include "base/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* What rank 0 tells the others. */
+struct bulletin {
+    uint8_t secret[FAB_SECRET_BYTES];
+    uint32_t transports, crowding, all_have_verbs;
+    uint32_t status;
+    char verdict[FAB_SENTENCE_MAX];
+    uint64_t host_keys[];
+};
+
+/* What rank 0 keeps while it reads the cards. */
+struct survey {
+    struct fab_card first, without_verbs;
+    int ranks_without_verbs;
+    bool several_hosts, all_listen;
+    uint64_t *kernel_keys;
+    uint64_t (*cpus)[FAB_CPU_WORDS];
+};
+
+static fab_status read_card(struct fab_boot *boot, int rank, struct survey *survey,
+                            struct bulletin *bulletin)
+{
+    struct fab_card card;
+    FAB_TRY(fab_boot_lookup(boot, rank, &card, sizeof card));
+    if (card.wire_version != FAB_WIRE_VERSION)
+        return fab_fail(
+            FAB_ERR_BOOTSTRAP,
+            "rank %d runs another version of fabcoll than rank 0, or has another byte order", rank);
+    if (card.agreement != survey->first.agreement)
+        return fab_fail(FAB_ERR_SETTING,
+                        "rank %d on %s differs from rank 0 on %s in FABCOLL_ALGO, "
+                        "FABCOLL_REPRODUCIBLE or the rules in FABCOLL_TUNING",
+                        rank, card.host, survey->first.host);
+
+    if (card.ports.count == 0 && survey->ranks_without_verbs++ == 0)
+        survey->without_verbs = card;
+    survey->several_hosts |= card.host_key != survey->first.host_key;
+    survey->all_listen &= card.tcp_port != 0;
+    survey->kernel_keys[rank] = card.kernel_key;
+    memcpy(survey->cpus[rank], card.cpus, sizeof card.cpus);
+    bulletin->host_keys[rank] = card.host_key;
+    bulletin->transports &= card.transports;
+    return FAB_OK;
+}
+
+static fab_status measure_crowding(const struct survey *survey, int size, uint32_t *crowding)
+{
+    struct fab_layout kernels;
+    FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys));
+    for (int kernel = 0; kernel < kernels.hosts; kernel++) {
+        int start = kernels.host_starts[kernel], end = kernels.host_starts[kernel + 1], cpus = 0;
+        for (int word = 0; word < FAB_CPU_WORDS; word++) {
+            uint64_t used = 0;
+            for (int position = start; position < end; position++)
+                used |= survey->cpus[kernels.order[position]][word];
+            cpus += __builtin_popcountll(used);
+        }
+        *crowding = fab_max(*crowding, fab_divide_up(end - start, fab_max(cpus, 1)));
+    }
+    fab_layout_destroy(&kernels);
+    return FAB_OK;
+}
+
+/* Rank 0 alone warns, so that a job of any size says it once. */
+static fab_status judge_network(const struct survey *survey, int size, struct bulletin *bulletin)
+{
+    bool verbs = bulletin->transports & FAB_TRANSPORT_VERBS,
+         tcp = bulletin->transports & FAB_TRANSPORT_TCP;
+    const struct fab_card *lacking = &survey->without_verbs;
+    bulletin->all_have_verbs = verbs && survey->ranks_without_verbs == 0;
+    if (size == 1 || (!survey->several_hosts && (bulletin->transports & FAB_TRANSPORT_SHM)))
+        return FAB_OK;
+
+    if (!verbs && !tcp)
+        return fab_fail(FAB_ERR_SETTING, "the ranks cannot all share memory, and FABCOLL_TRANSPORT "
+                                         "allows neither verbs nor tcp on every rank");
+    if (!survey->all_listen)
+        return fab_fail(FAB_ERR_BOOTSTRAP,
+                        "the launcher put all ranks on one host, but they differ in host name, "
+                        "network namespace or FABCOLL_TRANSPORT");
+    if (!verbs || survey->ranks_without_verbs == 0)
+        return FAB_OK;
+    if (!tcp)
+        return fab_fail(FAB_ERR_SETTING,
+                        "%s cannot use verbs because %s, and FABCOLL_TRANSPORT does not allow tcp",
+                        lacking->host, lacking->why_no_verbs);
+    fab_log(FAB_LOG_WARN, "%d of %d ranks fall back to TCP: %s cannot use verbs because %s",
+            survey->ranks_without_verbs, size, lacking->host, lacking->why_no_verbs);
+    return FAB_OK;
+}
+
+static fab_status survey_job(struct fab_boot *boot, struct survey *survey,
+                             struct bulletin *bulletin)
+{
+    if (!survey->kernel_keys || !survey->cpus)
+        return fab_fail_memory("the list of ranks");
+    bulletin->transports = survey->first.transports;
+    for (int rank = 0; rank < boot->size; rank++)
+        FAB_TRY(read_card(boot, rank, survey, bulletin));
+    FAB_TRY(measure_crowding(survey, boot->size, &bulletin->crowding));
+    FAB_TRY(judge_network(survey, boot->size, bulletin));
+    return fab_random_fill(bulletin->secret, sizeof bulletin->secret);
+}
+
+static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
+                           struct bulletin *bulletin)
+{
+    struct survey survey = {
+        .first = *card,
+        .all_listen = true,
+        .kernel_keys = calloc(boot->size, sizeof *survey.kernel_keys),
+        .cpus = calloc(boot->size, sizeof *survey.cpus),
+    };
+    bulletin->status = survey_job(boot, &survey, bulletin);
+    if (bulletin->status != FAB_OK)
+        snprintf(bulletin->verdict, sizeof bulletin->verdict, "%s", fab_last_error());
+    free(survey.kernel_keys);
+    free(survey.cpus);
+}
+
+static fab_status read_bulletin(const struct bulletin *bulletin, int size,
+                                struct fab_roster *roster)
+{
+    if (bulletin->status != FAB_OK)
+        return fab_fail((fab_status)bulletin->status, "%.*s", FAB_SENTENCE_MAX - 1,
+                        bulletin->verdict);
+    memcpy(roster->secret, bulletin->secret, sizeof roster->secret);
+    roster->transports = bulletin->transports;
+    roster->machine = (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM,
+                                           bulletin->all_have_verbs, (int)bulletin->crowding};
+    return fab_layout_init(&roster->layout, size, bulletin->host_keys);
+}
+
+fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
+                            struct fab_roster *roster)
+{
+    FAB_TRY(fab_boot_publish(boot, card, sizeof *card));
+
+    size_t bytes = sizeof(struct bulletin) + boot->size * sizeof(uint64_t);
+    struct bulletin *bulletin = calloc(1, bytes);
+    if (!bulletin)
+        return fab_fail_memory("the list of ranks");
+    if (boot->rank == 0)
+        write_bulletin(boot, card, bulletin);
+    fab_status status = fab_boot_broadcast(boot, bulletin, bytes);
+    if (status == FAB_OK)
+        status = read_bulletin(bulletin, boot->size, roster);
+    free(bulletin);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* What ranks know of each other: a card from each, and the facts that rank 0 draws from them all.
+ */
+#ifndef FAB_RUNTIME_NET_ROSTER_H
+#define FAB_RUNTIME_NET_ROSTER_H
+
+#include "base/siphash.h"
+#include "coll/problem.h"
+#include "runtime/boot/boot.h"
+#include "runtime/link/verbs/verbs.h"
+
+enum { FAB_HOST_NAME_BYTES = 48, FAB_CPU_WORDS = 8 };
+
+struct fab_card {
+    uint32_t wire_version;
+    uint16_t tcp_port; /* 0 if it does not listen */
+    uint16_t transports;
+    uint64_t local_name; /* of its Unix socket */
+    uint64_t host_key;   /* equal where ranks can share memory */
+    uint64_t kernel_key; /* equal where they may compete for cores, as containers do */
+    uint64_t agreement;  /* a digest of the settings that must be the same everywhere */
+    uint64_t cpus[FAB_CPU_WORDS];
+    struct fab_addresses addresses;
+    struct fab_port_addresses ports;
+    char host[FAB_HOST_NAME_BYTES];
+    char why_no_verbs[128];
+};
+
+struct fab_roster {
+    uint8_t secret[FAB_SECRET_BYTES];
+    unsigned transports; /* allowed on every rank */
+    struct fab_machine machine;
+    struct fab_layout layout;
+};
+
+/* Fills in all that does not depend on sockets and devices. */
+void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement);
+
+/* All ranks call it. If the job cannot work, all fail with the same sentence. */
+fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
+                            struct fab_roster *roster);
+
+#endif

@@ -1,0 +1,31 @@
+/* Memory that several ranks of one host share. They agree on its id, size and owner without
+ * talking. The owner creates it for whoever asks first, and its service thread hands it out. */
+#ifndef FAB_RUNTIME_NET_SEGMENT_H
+#define FAB_RUNTIME_NET_SEGMENT_H
+
+#include "runtime/net/net.h"
+
+struct fab_segment {
+    uint64_t id;
+    size_t bytes;
+    int owner, sharers;
+
+    /* In time, one of `memory` and `status` is set, and the rank is roused. */
+    void *memory;
+    fab_status status;
+    char error[FAB_SENTENCE_MAX];
+    struct fab_handshake *handshake;
+};
+
+void fab_segment_request(struct fab_net *net, struct fab_segment *segment);
+void fab_segment_release(struct fab_segment *segment);
+
+/* Ends a request with the descriptor that came, or if `status` is a failure with the last error. */
+void fab_segment_arrive(struct fab_segment *segment, fab_status status, int fd);
+
+/* On the owner: a descriptor for one of the sharers, which the caller closes. */
+fab_status fab_segment_hand_out(struct fab_net *net, uint64_t id, size_t bytes, int sharers,
+                                int *fd);
+void fab_segments_withdraw_all(struct fab_net *net);
+
+#endif

@@ -1,0 +1,54 @@
+/* A mutex that its holder can tell others want. A waiting call keeps the lock while it polls,
+ * which costs nothing when it is alone, and steps aside when it is not. */
+#ifndef FAB_RUNTIME_OS_LOCK_H
+#define FAB_RUNTIME_OS_LOCK_H
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+struct fab_lock {
+    pthread_mutex_t mutex;
+    atomic_int contenders;
+};
+
+#define FAB_LOCK_INIT ((struct fab_lock){PTHREAD_MUTEX_INITIALIZER, 0})
+
+static inline void fab_lock(struct fab_lock *lock)
+{
+    if (pthread_mutex_trylock(&lock->mutex) == 0)
+        return;
+    atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
+    pthread_mutex_lock(&lock->mutex);
+    atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+}
+
+static inline void fab_unlock(struct fab_lock *lock)
+{
+    pthread_mutex_unlock(&lock->mutex);
+}
+
+static inline bool fab_lock_is_wanted(struct fab_lock *lock)
+{
+    return atomic_load_explicit(&lock->contenders, memory_order_relaxed) > 0;
+}
+
+/* Offers the lock and the core to others, and takes the lock back. */
+static inline void fab_lock_yield(struct fab_lock *lock)
+{
+    fab_unlock(lock);
+    sched_yield();
+    fab_lock(lock);
+}
+
+static inline void fab_cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* The service thread: it sleeps until a descriptor is ready or a deadline passes, and then calls
+ * a handler with the lock held. So a rank answers its peers while the application computes.
+ *
+ * All functions but open, start and close need the lock. */
+#ifndef FAB_RUNTIME_OS_SERVICE_H
+#define FAB_RUNTIME_OS_SERVICE_H
+
+#include "base/list.h"
+#include "fabcoll.h"
+#include "runtime/os/lock.h"
+
+#include <sys/epoll.h>
+
+struct fab_watch {
+    void (*handle)(struct fab_watch *watch, bool expired);
+    int fd;
+    bool watched;
+    int64_t deadline;
+    struct fab_list timed;
+};
+
+struct fab_service {
+    struct fab_lock *lock;
+    int epoll, nudge;
+    struct fab_list timed;
+    int64_t wakes_at;
+    pthread_t thread;
+    bool running;
+};
+
+/* Close it even after a failure. */
+fab_status fab_service_open(struct fab_service *service, struct fab_lock *lock);
+fab_status fab_service_start(struct fab_service *service);
+void fab_service_stop(struct fab_service *service);
+void fab_service_close(struct fab_service *service);
+
+void fab_watch_init(struct fab_watch *watch, int fd, void (*handle)(struct fab_watch *, bool));
+
+/* Sets the epoll events to wait for. */
+fab_status fab_service_watch(struct fab_service *service, struct fab_watch *watch, uint32_t events);
+
+/* Expires once, `delay` from now. */
+void fab_service_set_deadline(struct fab_service *service, struct fab_watch *watch, int64_t delay);
+
+/* No handler call follows. The descriptor stays open. */
+void fab_service_forget(struct fab_service *service, struct fab_watch *watch);
+
+#endif

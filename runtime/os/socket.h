@@ -1,0 +1,26 @@
+/* Stream sockets that never block. A local one has an abstract name, which leaves no file. */
+#ifndef FAB_RUNTIME_OS_SOCKET_H
+#define FAB_RUNTIME_OS_SOCKET_H
+
+#include "fabcoll.h"
+
+#include <netinet/in.h>
+#include <sys/types.h>
+
+fab_status fab_socket_listen_local(uint64_t name, int *fd);
+
+/* On a free port, for IPv4 and IPv6 where the host has both. */
+fab_status fab_socket_listen_tcp(int *fd, uint16_t *port);
+
+/* These return a descriptor, or -1 and set errno. A TCP connection is still on its way; when the
+ * socket turns writable, fab_socket_error() tells how it went. */
+int fab_socket_dial_local(uint64_t name);
+int fab_socket_dial_tcp(const struct in6_addr *ip, uint16_t port);
+int fab_socket_accept(int listener);
+int fab_socket_error(int fd);
+
+/* As send() and recv(), with one descriptor riding along unless it is -1. */
+ssize_t fab_socket_send(int fd, const void *data, size_t bytes, int passenger);
+ssize_t fab_socket_receive(int fd, void *data, size_t bytes, int *passenger);
+
+#endif
