@@ -33,6 +33,13 @@ fab_status fab_binding_load(bool with_devices, hwloc_topology_t *topology)
     for (size_t i = 0; i < FAB_LENGTH(unwanted); i++)
         hwloc_topology_set_components(*topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
                                       unwanted[i]);
+
+    /* hwloc would ignore these two if HWLOC_COMPONENTS is set, or if they are wrong. */
+    const char *file = getenv("HWLOC_XMLFILE"), *synthetic = getenv("HWLOC_SYNTHETIC");
+    if (file && *file && hwloc_topology_set_xml(*topology, file) != 0)
+        return fab_fail_errno("cannot read HWLOC_XMLFILE %s", file);
+    if (synthetic && *synthetic && hwloc_topology_set_synthetic(*topology, synthetic) != 0)
+        return fab_fail_errno("cannot read HWLOC_SYNTHETIC");
     if (with_devices)
         hwloc_topology_set_io_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     if (hwloc_topology_load(*topology) != 0)

@@ -121,7 +121,7 @@ static fab_status start_branch(struct branch *branch, const char *rsh_path)
     FAB_TRY(status);
 
     branch->rsh = pid;
-    fab_output_follow(errors[0], FAB_NO_RANK, STDERR_FILENO);
+    fab_output_follow(errors[0], FAB_NO_RANK, STDERR_FILENO, NULL, NULL);
     fab_channel_open(&branch->channel, up[0], down[1], &channel_handlers, branch);
     return FAB_OK;
 }

@@ -83,22 +83,20 @@ static void fail_with_last_error(int status)
     fab_uplink_fail(status, FAB_BLAME_HIGH, "on %s: %s", self.name, fab_last_error());
 }
 
-static void reap(pid_t which)
+static void reap(void)
 {
     int status;
-    for (pid_t pid; (pid = waitpid(which, &status, WNOHANG)) > 0;)
+    for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         if (!fab_branches_reap(pid))
-            fab_ranks_reap(pid, status, self.fences_finished);
+            fab_ranks_reap(pid, status);
+    if (self.job.size > 0)
+        check_for_end();
 }
 
-static void on_signal(int number, pid_t sender)
+static void on_signal(int number)
 {
     if (number == SIGCHLD) {
-        /* Signals merge, and the one that is kept names the child that ended first. */
-        reap(sender > 0 ? sender : -1);
-        reap(-1);
-        if (self.job.size > 0)
-            check_for_end();
+        reap();
     } else if (self.job.size == 0 || self.done) {
         fab_loop_quit();
     } else if (!self.stopping) {
@@ -152,6 +150,11 @@ static void on_local_fence(bool intact, const void *data, size_t bytes)
         add_to_fence(data, bytes);
     else
         fab_timer_set(&self.fence_timer, 2 * FAB_SECOND, fail_fence);
+}
+
+static void on_first_to_leave(int rank)
+{
+    fab_uplink_send(FAB_MESSAGE_LEFT, rank, self.fences_finished, NULL, 0);
 }
 
 static void on_abort(int rank, int status, const char *reason)
@@ -212,7 +215,8 @@ static void take_job(const struct fab_message *message, const void *payload)
 
 static void go(const char *payload, size_t bytes)
 {
-    static const struct fab_server_handlers handlers = {on_local_fence, on_abort};
+    static const struct fab_rank_handlers handlers = {
+        {on_local_fence, on_abort}, on_first_to_leave, check_for_end};
     struct fab_meeting_point meeting;
     struct fab_crowd crowd;
     if (self.host == FAB_NO_HOST || self.stopping ||

@@ -85,14 +85,14 @@ static void signal_all(int number)
     free(all);
 }
 
-/* Returns whether no child is left. */
-static bool reap_for(int64_t patience)
+bool fab_descendants_await(pid_t which, int64_t patience)
 {
     int64_t deadline = fab_clock_now() + patience;
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
-    for (pid_t reaped; (reaped = waitpid(-1, NULL, WNOHANG)) >= 0;) {
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    for (pid_t reaped; (reaped = waitpid(which, NULL, WNOHANG)) >= 0;) {
         if (reaped > 0)
             continue;
         int64_t left = deadline - fab_clock_now();
@@ -105,17 +105,18 @@ static bool reap_for(int64_t patience)
 
 void fab_descendants_end(void)
 {
-    if (reap_for(0))
+    if (fab_descendants_await(-1, 0))
         return;
     signal_all(SIGTERM);
-    if (reap_for(FAB_SECOND))
+    signal_all(SIGCONT);
+    if (fab_descendants_await(-1, FAB_SECOND))
         return;
 
     /* A process may fork between the listing and the signal, hence the rounds. One that is stuck in
      * the kernel, or is another user's, must not keep us here for ever. */
     for (int round = 0; round < 100; round++) {
         signal_all(SIGKILL);
-        if (reap_for(100 * FAB_MILLISECOND))
+        if (fab_descendants_await(-1, 100 * FAB_MILLISECOND))
             return;
     }
     fab_say("some of the job's processes outlived SIGKILL");

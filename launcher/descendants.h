@@ -3,12 +3,16 @@
 #define FAB_LAUNCHER_DESCENDANTS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 /* From now on, orphans below this process become its children. */
 void fab_descendants_adopt(void);
 
-/* SIGTERM, then SIGKILL a second later. Reaps all children. SIGCHLD must be blocked. */
+/* Reaps the child `which`, or with -1 all. Returns false if `patience` nanoseconds are too few. */
+bool fab_descendants_await(pid_t which, int64_t patience);
+
+/* SIGTERM, then SIGKILL a second later. Reaps all children. */
 void fab_descendants_end(void);
 
 /* Whether `pid` has begun to exit, though it may be too early to reap it. */

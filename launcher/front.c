@@ -4,13 +4,13 @@
 #include "base/integer.h"
 #include "launcher/channel.h"
 #include "launcher/console.h"
+#include "launcher/descendants.h"
 #include "launcher/process.h"
 #include "launcher/rollcall.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* What the daemons get, beyond --kill-after, to report that they have ended. */
@@ -22,6 +22,7 @@ static struct {
     struct fab_channel channel;
     struct fab_watch input, input_timer, job_timer, end_timer;
     bool stopping;
+    bool output_came;  /* since patience was last renewed */
     int interruptions; /* signals and the time-out: the user does not want to wait */
 
     /* The failure to report. Its status is 0 while there is none. */
@@ -56,7 +57,8 @@ static void leave_if_done(void)
 static void lose_patience(void *unused)
 {
     (void)unused;
-    if (!self.interruptions && !fab_console_is_empty()) {
+    if (!self.interruptions && (self.output_came || !fab_console_is_empty())) {
+        self.output_came = false;
         fab_timer_set(&self.end_timer, END_PATIENCE, lose_patience);
         return;
     }
@@ -118,9 +120,8 @@ static void on_console_failure(int error)
              fab_format("cannot write the job's output: %s", strerror(error)));
 }
 
-static void on_signal(int number, pid_t sender)
+static void on_signal(int number)
 {
-    (void)sender;
     if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) {
         interrupt(
             number, FAB_EXIT_SIGNAL + number,
@@ -221,6 +222,7 @@ static void on_message(void *unused, const struct fab_message *message, const vo
         on_arrival(message->subject, payload);
         break;
     case FAB_MESSAGE_OUTPUT:
+        self.output_came = true;
         fab_console_print(message->subject, message->detail, payload, message->bytes);
         break;
     case FAB_MESSAGE_INPUT_TAKEN:
@@ -316,6 +318,6 @@ int fab_front_run(const struct fab_job *job, bool tag_output, double timeout)
     if (timeout > 0)
         fab_timer_set(&self.job_timer, fab_clock_from_seconds(timeout), time_out);
     fab_loop_run();
-    waitpid(daemon, NULL, 0);
+    fab_descendants_await(daemon, END_PATIENCE);
     return self.status;
 }

@@ -21,6 +21,7 @@ static int decoy = -1; /* what libpmix takes for its socket */
 static struct fab_watch listener, waiting[FAB_GATE_WAITING_MAX];
 static unsigned arrivals;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 EXPORTED int listen(int fd, int backlog)
 {
     if (syscall(SYS_listen, fd, backlog) != 0)
@@ -32,7 +33,6 @@ EXPORTED int listen(int fd, int backlog)
     return decoy < 0 ? -1 : 0;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 EXPORTED int accept(int fd, __SOCKADDR_ARG address, socklen_t *restrict length)
 {
     if (fd != decoy)
@@ -43,6 +43,7 @@ EXPORTED int accept(int fd, __SOCKADDR_ARG address, socklen_t *restrict length)
     getpeername(connection, address, length);
     return connection;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* A PMIx client sends its greeting, which names its namespace, in one short write, and loopback
  * delivers that whole. So one look decides. Returns false if there is nothing to look at yet. */

@@ -1,8 +1,8 @@
 #include "launcher/keeper.h"
 
 #include "launcher/descendants.h"
+#include "launcher/process.h"
 #include "launcher/scratch.h"
-#include "launcher/support.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -28,7 +28,9 @@ static _Noreturn void keep(pid_t daemon, const sigset_t *signals)
             kill(daemon, SIGTERM);
     if (status != 0)
         fab_keeper_clean_up();
-    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : FAB_EXIT_SIGNAL + WTERMSIG(status));
+    else
+        fab_scratch_remove(scratch); /* NFS keeps the files that the daemon still had open */
+    _exit(fab_process_exit_status(status));
 }
 
 const char *fab_keeper_split(void)

@@ -6,6 +6,7 @@ launcher_fabrun_SOURCES = \
 	launcher/channel.c launcher/channel.h \
 	launcher/console.c launcher/console.h \
 	launcher/daemon.c launcher/daemon.h \
+	launcher/departures.c launcher/departures.h \
 	launcher/descendants.c launcher/descendants.h \
 	launcher/environment.c launcher/environment.h \
 	launcher/front.c launcher/front.h \
@@ -32,3 +33,4 @@ launcher_fabrun_SOURCES = \
 	launcher/uplink.c launcher/uplink.h
 launcher_fabrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
 launcher_fabrun_LDADD = base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
+dist_man_MANS += launcher/fabrun.1

@@ -11,7 +11,7 @@
 static struct event_base *base;
 static struct fab_list parked = {&parked, &parked};
 static struct fab_watch signal_watch;
-static void (*signal_caught)(int number, pid_t sender);
+static void (*signal_caught)(int number);
 
 void fab_loop_open(bool any_file)
 {
@@ -40,10 +40,10 @@ static void read_signal(void *unused)
     (void)unused;
     struct signalfd_siginfo info;
     if (read(signal_watch.fd, &info, sizeof info) == sizeof info)
-        signal_caught((int)info.ssi_signo, (pid_t)info.ssi_pid);
+        signal_caught((int)info.ssi_signo);
 }
 
-void fab_loop_catch(const sigset_t *signals, void (*caught)(int number, pid_t sender))
+void fab_loop_catch(const sigset_t *signals, void (*caught)(int number))
 {
     sigprocmask(SIG_BLOCK, signals, NULL);
     int fd = signalfd(-1, signals, SFD_CLOEXEC | SFD_NONBLOCK);

@@ -25,7 +25,7 @@ void fab_loop_run(void);
 void fab_loop_quit(void);
 
 /* Blocks `signals` and delivers them through the loop. Call it before any thread starts. */
-void fab_loop_catch(const sigset_t *signals, void (*caught)(int number, pid_t sender));
+void fab_loop_catch(const sigset_t *signals, void (*caught)(int number));
 
 /* `what` is EV_READ or EV_WRITE. Once started, it runs whenever `fd` is ready. */
 void fab_watch_init(struct fab_watch *watch, int fd, short what, fab_watch_fn *run, void *context);

@@ -16,7 +16,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static const char *own_name(void)
+const char *fab_machine_name(void)
 {
     static char name[HOST_NAME_MAX + 1];
     if (!*name)
@@ -54,7 +54,7 @@ static bool is_own_address(const char *name)
 
 static bool is_own_name(const char *name)
 {
-    return is_short_for(name, own_name()) || is_short_for(own_name(), name);
+    return is_short_for(name, fab_machine_name()) || is_short_for(fab_machine_name(), name);
 }
 
 static bool is_loopback(const char *name)
@@ -108,12 +108,12 @@ static const char *meeting_address(const struct fab_job *job)
     if (job->hosts.count == 1)
         return "127.0.0.1";
     if (is_loopback(given))
-        return own_name();
+        return fab_machine_name();
     if (is_own_name(given))
         return given;
     struct addrinfo *found;
     if (getaddrinfo(given, NULL, NULL, &found) != 0)
-        return own_name();
+        return fab_machine_name();
     freeaddrinfo(found);
     return given;
 }

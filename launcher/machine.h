@@ -5,6 +5,8 @@
 #include "launcher/job.h"
 #include "launcher/protocol.h"
 
+const char *fab_machine_name(void);
+
 /* Whether `name` means this host. It asks no name server, which may be slow or wrong. */
 bool fab_machine_is_named(const char *name);
 

@@ -20,7 +20,7 @@ struct use {
 
 struct flag {
     const char *names; /* one dash does as well as two, and '_' as well as '-' */
-    int values;
+    size_t values;
     fab_status (*take)(const struct use *use);
     size_t offset;
     int most; /* for counts */
@@ -249,10 +249,10 @@ static fab_status take_flag(struct use *use, char ***arguments)
     if (!use->flag)
         return fab_fail(FAB_ERR_ARGUMENT, "there is no option %.100s; see fabrun --help",
                         use->spelling);
-    int needed = use->flag->values;
+    size_t needed = use->flag->values;
     if (needed == 0 && use->values[0])
         return fab_fail(FAB_ERR_ARGUMENT, "%s takes no value", use->spelling);
-    for (int i = 0; i < needed; i++) {
+    for (size_t i = 0; i < needed; i++) {
         if (i == 1 && use->flag->take == take_variable && strchr(use->values[0], '='))
             break; /* -genv NAME=value */
         if (!use->values[i] && !**arguments)

@@ -15,6 +15,8 @@ struct source {
     struct fab_watch watch;
     struct evbuffer *unsent;
     int rank, stream;
+    void (*closed)(void *context);
+    void *context;
 };
 
 static struct fab_list sources = {&sources, &sources};
@@ -82,15 +84,21 @@ static void on_readable(void *context)
     ssize_t got = read_chunk(source);
     if (got > 0 || fab_would_block(got))
         return;
+    if (source->closed)
+        source->closed(source->context);
     close_source(source);
     if (fab_output_is_closed())
         after_last();
 }
 
-void fab_output_follow(int fd, int rank, int stream)
+void fab_output_follow(int fd, int rank, int stream, void (*closed)(void *context), void *context)
 {
     struct source *source = fab_allocate(1, sizeof *source);
-    *source = (struct source){.unsent = fab_buffer_new(), .rank = rank, .stream = stream};
+    *source = (struct source){.unsent = fab_buffer_new(),
+                              .rank = rank,
+                              .stream = stream,
+                              .closed = closed,
+                              .context = context};
     fab_list_append(&sources, &source->node);
     fab_set_nonblocking(fd);
     fab_watch_init(&source->watch, fd, EV_READ, on_readable, source);

@@ -8,8 +8,9 @@
  * go on as they come, so that a prompt shows. */
 void fab_output_configure(bool whole_lines, void (*all_closed)(void));
 
-/* Takes the reading end of a pipe. `stream` is 1 or 2; `rank` may be FAB_NO_RANK. */
-void fab_output_follow(int fd, int rank, int stream);
+/* Takes the reading end of a pipe. `stream` is 1 or 2; `rank` may be FAB_NO_RANK. `closed`, unless
+ * NULL, runs at the pipe's end. */
+void fab_output_follow(int fd, int rank, int stream, void (*closed)(void *context), void *context);
 
 bool fab_output_is_closed(void);
 

@@ -5,6 +5,7 @@
 #include "base/integer.h"
 #include "launcher/allocation.h"
 #include "launcher/hostfile.h"
+#include "launcher/machine.h"
 #include "launcher/selection.h"
 
 #include <stdlib.h>
@@ -28,7 +29,9 @@ static fab_status find_hosts(const struct fab_options *options, struct fab_hosts
         FAB_TRY(fab_hostfile_read(hosts, options->hostfiles.items[i]));
     if (hosts->count == 0)
         FAB_TRY(fab_allocation_read(hosts));
-    if (hosts->count == 0)
+    /* A host may call itself something that is no host name, such as "(none)". */
+    if (hosts->count == 0 &&
+        fab_hosts_add(hosts, fab_machine_name(), (struct fab_host_traits){0}) != FAB_OK)
         FAB_TRY(fab_hosts_add(hosts, "localhost", (struct fab_host_traits){0}));
 
     if (options->include)

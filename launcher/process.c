@@ -18,13 +18,15 @@ struct birth {
     int error;
 };
 
-static bool take_streams(const int streams[3])
+static bool take_streams(const int streams[3], int error_copy)
 {
     for (int fd = 0; fd < 3; fd++) {
         int from = streams[fd] >= 0 ? streams[fd] : open("/dev/null", O_RDWR | O_CLOEXEC);
         if (from < 0 || dup2(from, fd) < 0)
             return false;
     }
+    if (error_copy && fcntl(error_copy, F_GETFD) != 0) /* not over one that it is to inherit */
+        dup2(STDERR_FILENO, error_copy);
     return true;
 }
 
@@ -53,7 +55,7 @@ static int become(void *context)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
 
-    if (take_streams(process->streams))
+    if (take_streams(process->streams, process->error_copy))
         execvpe(process->path, process->arguments, process->environment);
     birth->error = errno;
     return FAB_EXIT_LAUNCHER;
@@ -117,6 +119,12 @@ int fab_process_status_for(int error)
         return FAB_EXIT_NOT_FOUND;
     bool our_fault = error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE;
     return our_fault ? FAB_EXIT_LAUNCHER : FAB_EXIT_NOT_RUNNABLE;
+}
+
+int fab_process_exit_status(int wait_status)
+{
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
+                                  : FAB_EXIT_SIGNAL + WTERMSIG(wait_status);
 }
 
 char *fab_process_describe_end(int wait_status)

@@ -16,6 +16,7 @@ struct fab_process {
     char *const *arguments;
     char *const *environment;
     int streams[3];   /* become its standard input, output and error; -1 for /dev/null */
+    int error_copy;   /* a further descriptor for its standard error, unless 0 */
     bool outlives_us; /* gets a session of its own; otherwise it is killed when the caller dies */
     const cpu_set_t *processors; /* a fab_affinity; NULL leaves it unbound */
 };
@@ -29,6 +30,9 @@ fab_status fab_process_find(const char *name, const char *search, char **path);
 
 /* The exit status that a shell gives when it cannot run a program for the reason `error`. */
 int fab_process_status_for(int error);
+
+/* The exit status that a shell gives for a program that has ended. */
+int fab_process_exit_status(int wait_status);
 
 /* "exited with status 3", or "was killed by signal 9 (SIGKILL)". The caller frees it. */
 char *fab_process_describe_end(int wait_status);

@@ -1,6 +1,7 @@
 #include "launcher/ranks.h"
 
 #include "launcher/binding.h"
+#include "launcher/departures.h"
 #include "launcher/descendants.h"
 #include "launcher/environment.h"
 #include "launcher/input.h"
@@ -11,6 +12,7 @@
 
 #include <errno.h>
 #include <hwloc/glibc-sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -18,13 +20,14 @@
 
 struct rank {
     int number;
-    pid_t pid;    /* 0 before its start and after its end */
+    struct fab_departure life;
     bool excused; /* it was still running when told to stop */
     bool stood_in_for;
 };
 
 static struct {
     const struct fab_job *job;
+    const struct fab_rank_handlers *handlers;
     const char *host_name;
     int host;
     char *program;
@@ -35,7 +38,8 @@ static struct {
     struct rank *ranks;
     int count, started, running;
     int stop_signal;
-    bool left_reported;
+    bool one_failed;
+    const struct rank *first_to_leave; /* with status 0 */
     int quiet_ticks;
     struct fab_watch starter;
 } self;
@@ -55,6 +59,84 @@ fab_status fab_ranks_prepare(const struct fab_job *job, int host)
     fab_status status = fab_process_find(job->command.items[0], search, &self.program);
     free(search);
     return status;
+}
+
+/* ---- Ending ---- */
+
+void fab_ranks_signal(int number)
+{
+    for (int local = 0; local < self.started; local++) {
+        pid_t pid = self.ranks[local].life.pid;
+        if (pid && kill(-pid, number) != 0)
+            kill(pid, number); /* it has left its group */
+    }
+}
+
+void fab_ranks_stop(int signal_number)
+{
+    fab_watch_stop(&self.starter);
+    if (!self.stop_signal) {
+        self.stop_signal = signal_number;
+        for (int local = 0; local < self.started; local++) {
+            pid_t pid = self.ranks[local].life.pid;
+            self.ranks[local].excused = pid && !fab_descendant_is_exiting(pid);
+        }
+    }
+    fab_ranks_signal(signal_number);
+    fab_ranks_signal(SIGCONT);
+}
+
+/* Failures on different hosts have no sure order. But ranks that lose a peer mostly exit with 1 or
+ * abort; they do not die of SIGKILL or SIGSEGV. */
+static enum fab_blame blame_for(int wait_status)
+{
+    if (WIFEXITED(wait_status))
+        return WEXITSTATUS(wait_status) == 1 ? FAB_BLAME_LOW : FAB_BLAME_USUAL;
+    int number = WTERMSIG(wait_status);
+    return number == SIGABRT || number == SIGPIPE ? FAB_BLAME_USUAL : FAB_BLAME_HIGH;
+}
+
+static void report_failure(int local, int wait_status)
+{
+    /* On one host, libpmix fails a deserted fence without telling us. This is the only clue. */
+    char after[64] = "";
+    if (self.first_to_leave && fab_server_client_state(local) == FAB_CLIENT_CONNECTED)
+        snprintf(after, sizeof after, ", after rank %d had exited with status 0",
+                 self.first_to_leave->number);
+    char *end = fab_process_describe_end(wait_status);
+    fab_uplink_fail(fab_process_exit_status(wait_status), blame_for(wait_status),
+                    "rank %d on %s %s%s", self.ranks[local].number, self.host_name, end, after);
+    free(end);
+}
+
+static void on_departure(struct fab_departure *life)
+{
+    const struct rank *rank = fab_container_of(life, struct rank, life);
+    int status = life->wait_status;
+    self.running--;
+    self.quiet_ticks = 0;
+    bool counts = !self.one_failed && !rank->excused &&
+                  !(WIFSIGNALED(status) && WTERMSIG(status) == self.stop_signal);
+    if (counts && status != 0) {
+        self.one_failed = true;
+        report_failure((int)(rank - self.ranks), status);
+    } else if (counts && !self.first_to_leave) {
+        self.first_to_leave = rank;
+        self.handlers->first_left(rank->number);
+    }
+    self.handlers->ended();
+}
+
+void fab_ranks_reap(pid_t pid, int wait_status)
+{
+    for (int local = 0; local < self.started; local++)
+        if (self.ranks[local].life.pid == pid)
+            fab_departure_reaped(&self.ranks[local].life, wait_status);
+}
+
+bool fab_ranks_have_ended(void)
+{
+    return self.running == 0 && (self.started == self.count || self.stop_signal);
 }
 
 /* ---- Starting ---- */
@@ -85,7 +167,8 @@ static fab_status start_rank(int local)
     struct fab_process process = {
         .path = self.program,
         .arguments = self.job->command.items,
-        .streams = {rank->number == 0 ? self.input : -1, out[1], errors[1]}};
+        .streams = {rank->number == 0 ? self.input : -1, out[1], errors[1]},
+        .error_copy = fab_departures_descriptor()};
 
     fab_affinity processors;
     if (self.shares && hwloc_topology_is_thissystem(self.topology)) {
@@ -95,15 +178,14 @@ static fab_status start_rank(int local)
     }
     pid_t pid = 0;
     fab_status status = start_as(local, &process, &pid);
-    int cause = errno;
     for (int stream = 0; stream < 3; stream++)
         if (process.streams[stream] >= 0)
             close(process.streams[stream]);
-    fab_output_follow(out[0], rank->number, STDOUT_FILENO);
-    fab_output_follow(errors[0], rank->number, STDERR_FILENO);
-    errno = cause;
     FAB_TRY(status);
-    rank->pid = pid;
+    fab_departure_expect(&rank->life, pid);
+    fab_output_follow(out[0], rank->number, STDOUT_FILENO, NULL, NULL);
+    fab_output_follow(errors[0], rank->number, STDERR_FILENO, fab_departure_pipe_closed,
+                      &rank->life);
     self.running++;
     return FAB_OK;
 }
@@ -150,12 +232,15 @@ static fab_status plan_binding(struct fab_crowd crowd)
 }
 
 fab_status fab_ranks_start(const struct fab_meeting_point *meeting, struct fab_crowd crowd,
-                           const char *scratch, const struct fab_server_handlers *handlers)
+                           const char *scratch, const struct fab_rank_handlers *handlers)
 {
+    self.handlers = handlers;
+    fab_departures_open(on_departure);
+
     /* First, because hwloc and PMIx are steered through variables that ranks should not see. */
     fab_environment_for_host(&self.variables, self.job, self.host, meeting);
     FAB_TRY(plan_binding(crowd));
-    FAB_TRY(fab_server_start(self.job, self.host, scratch, self.topology, handlers));
+    FAB_TRY(fab_server_start(self.job, self.host, scratch, self.topology, &handlers->server));
     if (self.host == 0) {
         int ends[2];
         FAB_TRY(fab_pipe_open(ends));
@@ -164,71 +249,6 @@ fab_status fab_ranks_start(const struct fab_meeting_point *meeting, struct fab_c
     }
     fab_timer_set(&self.starter, 0, start_next);
     return FAB_OK;
-}
-
-/* ---- Ending ---- */
-
-void fab_ranks_signal(int number)
-{
-    for (int local = 0; local < self.started; local++) {
-        pid_t pid = self.ranks[local].pid;
-        if (pid && kill(-pid, number) != 0)
-            kill(pid, number); /* it has left its group */
-    }
-}
-
-void fab_ranks_stop(int signal_number)
-{
-    fab_watch_stop(&self.starter);
-    if (!self.stop_signal) {
-        self.stop_signal = signal_number;
-        for (struct rank *rank = self.ranks; rank && rank < self.ranks + self.started; rank++)
-            rank->excused = rank->pid && !fab_descendant_is_exiting(rank->pid);
-    }
-    fab_ranks_signal(signal_number);
-    fab_ranks_signal(SIGCONT);
-}
-
-/* A dying rank's sockets close before it can be reaped, so a peer that it takes down may be reaped
- * first. Such peers mostly exit with 1 or abort; they do not die of SIGKILL or SIGSEGV. */
-static enum fab_blame blame_for(int wait_status)
-{
-    if (WIFEXITED(wait_status))
-        return WEXITSTATUS(wait_status) == 1 ? FAB_BLAME_LOW : FAB_BLAME_USUAL;
-    int number = WTERMSIG(wait_status);
-    return number == SIGABRT || number == SIGPIPE ? FAB_BLAME_USUAL : FAB_BLAME_HIGH;
-}
-
-void fab_ranks_reap(pid_t pid, int wait_status, int fences)
-{
-    int local = 0;
-    while (local < self.started && self.ranks[local].pid != pid)
-        local++;
-    if (local == self.started)
-        return;
-    struct rank *rank = &self.ranks[local];
-    rank->pid = 0;
-    self.running--;
-    self.quiet_ticks = 0;
-
-    bool signalled = WIFSIGNALED(wait_status);
-    if (rank->excused || (signalled && WTERMSIG(wait_status) == self.stop_signal))
-        return;
-    if (wait_status != 0) {
-        char *end = fab_process_describe_end(wait_status);
-        fab_uplink_fail(
-            signalled ? FAB_EXIT_SIGNAL + WTERMSIG(wait_status) : WEXITSTATUS(wait_status),
-            blame_for(wait_status), "rank %d on %s %s", rank->number, self.host_name, end);
-        free(end);
-    } else if (!self.left_reported) {
-        self.left_reported = true;
-        fab_uplink_send(FAB_MESSAGE_LEFT, rank->number, fences, NULL, 0);
-    }
-}
-
-bool fab_ranks_have_ended(void)
-{
-    return self.running == 0 && (self.started == self.count || self.stop_signal);
 }
 
 /* ---- Ranks that leave while others may wait for them; see fab_server_stand_in() ---- */
@@ -251,15 +271,17 @@ static void stand_in_for(int local)
 
 void fab_ranks_tick(void)
 {
+    fab_departures_tick();
+
     /* While ranks keep exiting, the job is just coming to its end. */
     if (self.quiet_ticks++ == 0 || self.stop_signal)
         return;
     bool one_may_wait = false;
     for (int local = 0; local < self.started; local++)
         one_may_wait |=
-            self.ranks[local].pid && fab_server_client_state(local) == FAB_CLIENT_CONNECTED;
+            self.ranks[local].life.pid && fab_server_client_state(local) == FAB_CLIENT_CONNECTED;
     for (int local = 0; local < self.started && one_may_wait && !self.stop_signal; local++)
-        if (!self.ranks[local].pid && !self.ranks[local].stood_in_for &&
+        if (!self.ranks[local].life.pid && !self.ranks[local].stood_in_for &&
             fab_server_client_state(local) != FAB_CLIENT_CONNECTED)
             stand_in_for(local);
 }

@@ -7,20 +7,26 @@
 
 #include <sys/types.h>
 
+struct fab_rank_handlers {
+    struct fab_server_handlers server;
+    void (*first_left)(int rank); /* with status 0; failures go up the uplink */
+    void (*ended)(void);          /* any rank, in any way */
+};
+
 /* Finds the program. On failure errno says why. */
 fab_status fab_ranks_prepare(const struct fab_job *job, int host);
 
 /* Starts the PMIx server, and the ranks over the next turns of the loop. */
 fab_status fab_ranks_start(const struct fab_meeting_point *meeting, struct fab_crowd crowd,
-                           const char *scratch, const struct fab_server_handlers *handlers);
+                           const char *scratch, const struct fab_rank_handlers *handlers);
 
 void fab_ranks_signal(int number);
 
 /* Signals them, starts no more, and blames none for what happens from now on. */
 void fab_ranks_stop(int signal_number);
 
-/* Reports how the rank with `pid` ended, if there is one. `fences` have finished so far. */
-void fab_ranks_reap(pid_t pid, int wait_status, int fences);
+/* `pid` need not be a rank's. */
+void fab_ranks_reap(pid_t pid, int wait_status);
 
 void fab_ranks_tick(void);
 bool fab_ranks_have_ended(void);

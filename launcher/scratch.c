@@ -3,14 +3,32 @@
 #include "base/integer.h"
 #include "launcher/support.h"
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #define ROOM_NEEDED (32 * FAB_MIB)
+
+/* Some network and FUSE file systems cannot. */
+static bool can_share_memory(const char *folder)
+{
+    char *path = fab_format("%s/trial", folder);
+    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *page = fd < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (page != MAP_FAILED)
+        munmap(page, 1);
+    if (fd >= 0)
+        close(fd);
+    unlink(path);
+    free(path);
+    return page != MAP_FAILED;
+}
 
 static char *create_in(const char *place)
 {
@@ -22,8 +40,11 @@ static char *create_in(const char *place)
         statvfs(absolute, &disk) != 0 || disk.f_bavail * disk.f_frsize < ROOM_NEEDED)
         return NULL;
     char *path = fab_format("%s/fabrun.XXXXXX", absolute);
-    if (mkdtemp(path))
-        return path;
+    if (mkdtemp(path)) {
+        if (can_share_memory(path))
+            return path;
+        rmdir(path);
+    }
     free(path);
     return NULL;
 }
@@ -44,8 +65,9 @@ static int remove_entry(const char *path, const struct stat *file, int kind, str
     return 0;
 }
 
+/* Not FTW_MOUNT: on overlayfs, as in most containers, files and folders differ in device. */
 void fab_scratch_remove(const char *path)
 {
     if (path)
-        nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }

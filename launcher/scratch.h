@@ -2,7 +2,7 @@
 #ifndef FAB_LAUNCHER_SCRATCH_H
 #define FAB_LAUNCHER_SCRATCH_H
 
-/* Returns its path, or NULL if no place for temporary files is writable and has room. */
+/* Returns its path, or NULL if no place for temporary files will do. */
 char *fab_scratch_create(void);
 
 /* With all that it holds. `path` may be NULL, or gone already. */

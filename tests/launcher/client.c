@@ -23,7 +23,7 @@ static void check(bool holds, const char *what)
     if (holds)
         return;
     fprintf(stderr, "client: rank %u: %s failed\n", self.rank, what);
-    exit(1);
+    exit(2); /* not 1, which fabrun is quick to take for an echo */
 }
 
 static uint32_t variable(const char *name)

@@ -1,3 +1,19 @@
 check_PROGRAMS += tests/launcher/client
 tests_launcher_client_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS)
 tests_launcher_client_LDADD = $(PMIX_LIBS)
+
+if HAVE_OMPI
+check_PROGRAMS += tests/launcher/mpi_sum
+tests_launcher_mpi_sum_CPPFLAGS = $(AM_CPPFLAGS) $(OMPI_CFLAGS)
+tests_launcher_mpi_sum_LDADD = $(OMPI_LIBS)
+endif
+
+launcher_tests = \
+	tests/launcher/binding.sh \
+	tests/launcher/ending.sh \
+	tests/launcher/hosts.sh \
+	tests/launcher/remote.sh \
+	tests/launcher/running.sh \
+	tests/launcher/strangers.sh
+TESTS += $(launcher_tests)
+EXTRA_DIST += $(launcher_tests) tests/launcher/common.sh
