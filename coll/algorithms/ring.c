@@ -13,7 +13,13 @@
 #include "coll/algorithms/algorithms.h"
 #include "coll/slicing.h"
 
-/* In round r, partial segment me-1-r leaves and me-2-r arrives. Round r writes row r of `work`. */
+/* Where `work` has no place for each segment, rounds take turns at its rows. */
+static struct fab_area work_in_round(struct fab_area work, int round)
+{
+    return work.packed ? fab_rows(work, round, 1) : work;
+}
+
+/* In round r, partial segment me-1-r leaves and me-2-r arrives. */
 static void reduce_around(const struct fab_task *task, struct fab_area work)
 {
     int me = task->me, last = task->size - 2;
@@ -22,8 +28,8 @@ static void reduce_around(const struct fab_task *task, struct fab_area work)
     /* The first round sends the input and the last writes the output, so they stand apart. */
     for (int round = 0, rounds; round <= last; round += rounds) {
         rounds = round == 0 || round == last ? 1 : last - 1;
-        struct fab_area from = round == 0 ? task->in : fab_rows(work, round - 1, 1);
-        struct fab_area into = round == last ? task->out : fab_rows(work, round, 1);
+        struct fab_area from = round == 0 ? task->in : work_in_round(work, round - 1);
+        struct fab_area into = round == last ? task->out : work_in_round(work, round);
         struct fab_move receive =
             fab_from(previous, fab_each_segment(task, me - 2 - round, -1), into);
         fab_add_rounds(task, rounds, fab_to(next, fab_each_segment(task, me - 1 - round, -1), from),
