@@ -10,6 +10,7 @@ pkgconfig_DATA = fabcoll.pc
 
 bin_PROGRAMS =
 check_PROGRAMS =
+check_LTLIBRARIES =
 noinst_PROGRAMS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =

@@ -34,9 +34,6 @@ dnl Other projects' headers are not ours to keep free of warnings.
 PMIX_CFLAGS=`echo " $PMIX_CFLAGS" | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
 OMPI_CFLAGS=`echo " $OMPI_CFLAGS" | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
 
-AM_CONDITIONAL([X86_64], [test "$host_cpu" = x86_64])
-AM_CONDITIONAL([AARCH64], [test "$host_cpu" = aarch64])
-
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla"
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])

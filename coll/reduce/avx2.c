@@ -1,3 +1,5 @@
+#ifdef __x86_64__
+
 #define LANES(bytes) (32 / (bytes))
 #define TARGET       __attribute__((target("avx2,f16c")))
 
@@ -42,3 +44,5 @@ INLINE packed16 round_f16(f32s x)
 }
 
 const struct fab_isa fab_isa_avx2 = {"avx2", &kernels, NULL};
+
+#endif

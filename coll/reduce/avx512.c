@@ -1,3 +1,5 @@
+#ifdef __x86_64__
+
 #define LANES(bytes) (64 / (bytes))
 #ifndef TARGET /* the tests also build this file for processors without AVX-512 */
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
@@ -38,3 +40,5 @@ INLINE packed16 round_f16(f32s x)
 }
 
 const struct fab_isa fab_isa_avx512 = {"avx512", &kernels, &fab_isa_avx2};
+
+#endif

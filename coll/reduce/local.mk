@@ -1,5 +1,7 @@
 noinst_LTLIBRARIES += coll/reduce/libreduce.la
 coll_reduce_libreduce_la_SOURCES = \
+	coll/reduce/avx2.c \
+	coll/reduce/avx512.c \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
 	coll/reduce/fold.c \
@@ -8,16 +10,11 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/kernel.h \
 	coll/reduce/lanes.h \
 	coll/reduce/loop.h \
+	coll/reduce/neon.c \
 	coll/reduce/reduction.c coll/reduce/reduction.h \
 	coll/reduce/scalar.c \
 	coll/reduce/table.h \
 	coll/reduce/user_op.c coll/reduce/user_op.h
-if X86_64
-coll_reduce_libreduce_la_SOURCES += coll/reduce/avx2.c coll/reduce/avx512.c
-endif
-if AARCH64
-coll_reduce_libreduce_la_SOURCES += coll/reduce/neon.c
-endif
 
 # A fused multiply-add rounds once where other processors round twice.
 coll_reduce_libreduce_la_CFLAGS = $(AM_CFLAGS) -ffp-contract=off

@@ -1,3 +1,5 @@
+#ifdef __aarch64__
+
 #define LANES(bytes) (16 / (bytes))
 #define TARGET
 
@@ -37,3 +39,5 @@ INLINE packed16 round_f16(f32s x)
 }
 
 const struct fab_isa fab_isa_neon = {"neon", &kernels, NULL};
+
+#endif
