@@ -1,0 +1,105 @@
+/* Ranks that disagree, dawdle or die. The others must get an error, which they print. */
+#include "tests/collectives/scenario.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void report(fab_status status)
+{
+    printf("rank %d got %s: %s\n", rank, fab_status_name(status), fab_last_error());
+    fflush(stdout);
+    world_is_broken = true;
+}
+
+static bool is(const char *word)
+{
+    return strcmp(argument, word) == 0;
+}
+
+/* The last rank is the odd one, in the way that the argument names. */
+static fab_status disagree(void *data, bool odd)
+{
+    fab_opts opts = FAB_OPTS_INIT;
+    if (is("root"))
+        return fab_broadcast(world, data, 1000, FAB_F32, odd ? rank : 0, NULL);
+    if (is("absent_root"))
+        return fab_broadcast(world, data, 1000, FAB_F32, odd ? 0 : size - 1, NULL);
+    if (is("call") && odd)
+        return fab_broadcast(world, data, 1000, FAB_F32, 0, NULL);
+    if (is("uneven_count")) {
+        size_t *counts = allocate(size, sizeof *counts);
+        for (int peer = 0; peer < size; peer++)
+            counts[peer] = 1000;
+        fab_status status =
+            fab_gatherv(world, data, odd ? 1234 : 1000, data, counts, NULL, FAB_U8, 0, NULL);
+        free(counts);
+        return status;
+    }
+    size_t count = is("count") ? 1234 : is("far_count") ? 3000000 : is("zero_count") ? 0 : 1000;
+    opts.flags = odd && is("mode") ? FAB_REPRODUCIBLE : 0;
+    if (is("algorithm"))
+        opts.algorithm = odd ? "ring" : "tree";
+    return fab_allreduce(world, data, data, odd ? count : 1000,
+                         odd && is("type") ? FAB_I32 : FAB_F32, odd && is("op") ? FAB_MAX : FAB_SUM,
+                         &opts);
+}
+
+/* A rank that needed nothing from the odd one may finish the call, and learns in the next. */
+static void mismatch(void)
+{
+    float *data = allocate(3000000, sizeof *data);
+    fab_status status = disagree(data, rank == size - 1);
+    report(status == FAB_OK ? fab_barrier(world, NULL) : status);
+    free(data);
+}
+
+/* The argument says who sets the limit: the "call", or else FABCOLL_TIMEOUT. */
+static void last_rank_is_late(void)
+{
+    char event[] = {(char)('0' + rank), '\0'};
+    world_is_broken = true;
+    if (rank == size - 1) {
+        for (event[0] = '0'; event[0] < '0' + rank; event[0]++)
+            await(event);
+        return;
+    }
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.timeout = is("call") || is("receive") ? 0.3 : 0;
+    int value = 1;
+    report(is("receive") ? fab_recv(world, &value, 1, FAB_I32, size - 1, 0, NULL, &opts)
+                         : fab_allreduce(world, &value, &value, 1, FAB_I32, FAB_SUM, &opts));
+    announce(event);
+}
+
+/* It dies "before" its first call, "between" two, or "during" a long one. */
+static void last_rank_is_killed(void)
+{
+    size_t count = is("during") ? 8 * MIB : 1;
+    int *data = allocate(count, sizeof *data);
+    if (!is("before"))
+        SUCCEEDS(fab_barrier(world, NULL));
+    char event[] = {(char)('0' + rank), '\0'};
+    announce(event);
+    fab_request *request = NULL;
+    fab_opts opts = non_blocking(is("during") ? &request : NULL);
+    if (rank == size - 1) {
+        for (event[0] = '0'; event[0] < '0' + rank; event[0]++)
+            await(event);
+        if (is("during"))
+            SUCCEEDS(fab_allreduce(world, data, data, count, FAB_I32, FAB_SUM, &opts));
+        raise(SIGKILL);
+    }
+    fab_status status = fab_allreduce(world, data, data, count, FAB_I32, FAB_SUM, &opts);
+    report(status == FAB_OK ? fab_wait(&request) : status);
+    CHECK(fab_barrier(world, NULL) != FAB_OK);
+    free(data);
+}
+
+const struct scenario fault_scenarios[] = {
+    SCENARIO(mismatch),
+    SCENARIO(last_rank_is_late),
+    SCENARIO(last_rank_is_killed),
+    {0},
+};

@@ -1,0 +1,188 @@
+#!/usr/bin/env bash
+# Fixed uses of the public interface on one host.
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/../tap.sh"
+
+export FABCOLL_TIMEOUT=60
+scenario=$BUILD/tests/collectives/scenario
+LINKS=(shm tcp)
+
+# on_each_link COMMAND...: each run has its own folder, since ranks signal through files.
+on_each_link() {
+    local link
+    for link in "${LINKS[@]}"; do
+        echo "over $link: $*"
+        (cd "$(mktemp -d -p .)" && FABCOLL_TRANSPORT=$link "$@")
+    done
+}
+
+# play RANKS SCENARIO [ARGUMENT]
+play() {
+    on_each_link succeeds fabrun -np "$1" "$scenario" "${@:2}"
+}
+
+# need_memory GIB
+need_memory() {
+    [ -z "${SANITIZED:-}" ] || omit "too large for the sanitizers"
+    [ "$(awk '$1 == "MemAvailable:" { print int($2 / 1048576) }' /proc/meminfo)" -ge "$1" ] ||
+        skip "less than $1 GiB of memory is free"
+}
+
+# ---- Faults that users of other libraries met ----
+
+test_count_above_int_max() {
+    need_memory 5
+    play 2 count_above_int_max
+}
+
+test_offsets_above_int_max() {
+    need_memory 8
+    play 4 offsets_above_int_max
+}
+
+test_zero_counts() { play 3 zero_counts; }
+test_one_rank_has_nothing_to_exchange() { play 4 one_rank_has_nothing_to_exchange; }
+test_uneven_exchange_in_place() { play 3 uneven_exchange_in_place; }
+test_cancelling_terms() { play 4 cancelling_terms; }
+test_average_of_large_values() { play 3 average_of_large_values; }
+test_nan_wins_on_any_rank() { play 3 nan_wins_on_any_rank; }
+test_buffers_off_vector_alignment() { play 3 buffers_off_vector_alignment; }
+
+test_small_terms_are_not_lost() {
+    play 9 small_terms_are_not_lost flag
+    FABCOLL_REPRODUCIBLE=1 play 9 small_terms_are_not_lost
+}
+
+# ---- Memory. The figures go to the test's log. ----
+
+exec 3>&1
+
+show_memory() {
+    succeeds fabrun -np "$1" "$scenario" "$2"
+    expect_match out '^allreduce .* ring: peak RSS'
+    sed "s/^/# $FABCOLL_TRANSPORT, $1 ranks: /" out >&3
+}
+
+test_memory_at_100_mib() {
+    need_memory 1
+    on_each_link show_memory 3 memory_at_100_mib
+}
+
+test_memory_at_1_gib() {
+    need_memory 3
+    on_each_link show_memory 2 memory_at_1_gib
+}
+
+# ---- Concurrency ----
+
+test_threads_on_their_own_communicators() {
+    play 3 threads_on_their_own_communicators
+    FABCOLL_PROGRESS_THREAD=1 play 2 threads_on_their_own_communicators
+}
+
+test_progress_without_calls() { FABCOLL_PROGRESS_THREAD=1 play 2 progress_without_calls; }
+test_finished_calls_need_no_more_progress() { play 3 finished_calls_need_no_more_progress; }
+test_thousands_of_requests() { play 3 thousands_of_requests; }
+test_communicators_in_opposite_orders() { play 3 communicators_in_opposite_orders; }
+test_senders_run_far_ahead() { play 3 senders_run_far_ahead; }
+
+# ---- Messages ----
+
+to_self_and_others() {
+    succeeds "$scenario" "$1"
+    play 3 "$1"
+}
+
+test_message_order() { to_self_and_others short_messages_do_not_overtake_long_ones; }
+test_message_tags() { to_self_and_others tags_and_communicators_keep_messages_apart; }
+test_message_wildcards() { to_self_and_others wildcards_match_every_sender_in_order; }
+test_message_truncation() { to_self_and_others truncation_is_reported_and_harmless; }
+test_thousands_of_messages() { to_self_and_others thousands_of_messages; }
+
+# ---- Bad input ----
+
+test_bad_arguments() { play 2 bad_arguments; }
+
+test_without_a_launcher() {
+    succeeds "$scenario" describe_world
+    expect_match out '^rank 0 of 1 on host 0 of 1'
+    expect_equal "$(<err)" ""
+}
+
+test_bad_settings() {
+    local setting
+    for setting in ALGO=rign TUNING=/no/such/file REPRODUCIBLE=maybe TRANSPORT=shm,udp TIMEOUT=-1 \
+        TIMEOUT=0 TIMEOUT=soon PROGRESS_THREAD=2 LOG=loud; do
+        run env "FABCOLL_$setting" fabrun -np 2 "$scenario" describe_world
+        expect_status 1
+        expect_match err "gave FAB_ERR_SETTING.*${setting#*=}"
+    done
+    run env "FABCOLL_DEVICES=$(printf '%2000s' x)" "$scenario" describe_world
+    expect_match err 'gave FAB_ERR_SETTING.*FABCOLL_DEVICES is longer than'
+}
+
+test_settings_as_people_type_them() {
+    succeeds env FABCOLL_ALGO=$' Ring\r' FABCOLL_TRANSPORT='SHM, tcp' FABCOLL_TIMEUOT=1 \
+        fabrun -np 2 "$scenario" describe_world
+    expect_match out '^rank 1 of 2 .* by ring$'
+    expect_match err 'FABCOLL_TIMEUOT is not a setting'
+}
+
+# ---- Ranks that disagree, dawdle or die ----
+
+# expect_reports COUNT REGEX: that many ranks print a matching error.
+expect_reports() {
+    [ "$(grep -Eic "^rank [0-9]+ got FAB_ERR_$2" out)" = "$1" ] ||
+        fail "expected $1 ranks to get FAB_ERR_$2:"$'\n'"$(cat out err)"
+}
+
+# mismatch KIND ONE OTHER: no rank is left to time out, and each names both values.
+mismatch() {
+    local ranks
+    for ranks in 2 5; do
+        FABCOLL_TIMEOUT=20 succeeds fabrun -np "$ranks" "$scenario" mismatch "$1"
+        expect_reports "$ranks" "MISMATCH: .*(\b$2\b.*\b$3\b|\b$3\b.*\b$2\b)"
+    done
+}
+
+test_counts_differ() {
+    on_each_link mismatch count 1000 1234
+    on_each_link mismatch far_count 1000 3000000
+    on_each_link mismatch zero_count 1000 0
+    on_each_link mismatch uneven_count 1000 1234
+}
+
+test_roots_differ() {
+    on_each_link mismatch root 'root 0' 'root [14]'
+    on_each_link mismatch absent_root 'root 0' 'root [14]'
+}
+
+test_types_differ() { on_each_link mismatch type f32 i32; }
+test_operations_differ() { on_each_link mismatch op sum max; }
+test_calls_differ() { on_each_link mismatch call '(fab_)?allreduce' '(fab_)?broadcast'; }
+test_algorithms_differ() { on_each_link mismatch algorithm ring tree; }
+test_modes_differ() { on_each_link mismatch mode reproducible rank; }
+
+late_rank() {
+    succeeds fabrun -np 2 "$scenario" last_rank_is_late "$1"
+    expect_reports 1 'TIMEOUT: .*rank 1\b'
+}
+
+test_a_late_rank_is_named() {
+    on_each_link late_rank call
+    on_each_link late_rank receive
+    FABCOLL_TIMEOUT=3 on_each_link late_rank setting
+}
+
+killed_rank() {
+    FABCOLL_TIMEOUT=20 succeeds "$scenario" --fork 4 last_rank_is_killed "$1"
+    expect_reports 3 'PEER: .*rank 3\b'
+}
+
+test_a_killed_rank_is_named() {
+    on_each_link killed_rank before
+    on_each_link killed_rank between
+    on_each_link killed_rank during
+}
+
+run_tests "$@"
