@@ -20,3 +20,10 @@ coll_libcoll_la_SOURCES = \
 	coll/slicing.c coll/slicing.h \
 	coll/task.c coll/task.h \
 	coll/tuning.c coll/tuning.h
+
+# Only the tests link the checker.
+noinst_LTLIBRARIES += coll/libcheck.la
+coll_libcheck_la_SOURCES = \
+	coll/check/check.c coll/check/check.h \
+	coll/check/symbol.h \
+	coll/check/world.c coll/check/world.h

@@ -13,7 +13,7 @@ enum fab_method_traits {
     FAB_ALTERNATES = 1 << 4,      /* its two variants differ */
     FAB_ON_ONE_HOST = 1 << 5,     /* it needs all ranks to share memory */
     FAB_ON_SHARED_HOSTS = 1 << 6, /* it needs several hosts, and ranks that share memory on one */
-    FAB_POSTS_ONE = 1 << 7, /* it uses only the first slot of a board row */
+    FAB_POSTS_ONE = 1 << 7,       /* it uses only the first slot of a board row */
 };
 
 /* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this
@@ -34,6 +34,14 @@ struct fab_algorithm {
     const struct fab_method *methods;
     size_t method_count;
 };
+
+/* An alltoall in place must set its blocks aside before others arrive in their places. */
+static inline bool fab_method_holds_all(const struct fab_method *method,
+                                        const struct fab_plan *plan, bool in_place)
+{
+    return (method->traits & FAB_HOLDS_ALL) || plan->staged ||
+           (method->collective == FAB_ALLTOALL && in_place);
+}
 
 static inline int fab_method_segments(const struct fab_method *method,
                                       const struct fab_problem *problem)

@@ -10,16 +10,14 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
                                    const struct fab_problem *problem, const struct fab_plan *plan,
                                    bool in_place, size_t count, size_t unit)
 {
-    enum fab_collective collective = problem->collective;
     size_t bytes = method->chunk ? method->chunk(problem, plan->blocks) : FAB_CHUNK_BYTES;
-    if ((method->traits & FAB_HOLDS_ALL) || plan->staged ||
-        (collective == FAB_ALLTOALL && in_place))
+    if (fab_method_holds_all(method, plan, in_place))
         bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
     if (bytes > FAB_CACHE_LINE)
         bytes -= bytes % FAB_CACHE_LINE;
     size_t chunk = fab_max(bytes / unit, 1);
 
-    if (!fab_collective_is_vector(collective)) {
+    if (!fab_collective_is_vector(problem->collective)) {
         /* Ranks with private counts differ in `count`, but only where one slice holds it all. */
         chunk = fab_clamp(count, 1, chunk);
         return (struct fab_slicing){fab_max(fab_divide_up(count, chunk), 1), chunk, chunk};

@@ -112,6 +112,14 @@ static fab_cost cost(const struct fab_problem *problem)
     return fab_cost_on_links(problem, effort);
 }
 
+/* Among hosts there is a row of scratch for each, as wide as the fullest. */
+static fab_cost cost_reduce_scatter(const struct fab_problem *problem)
+{
+    const struct fab_layout *layout = problem->layout;
+    bool lopsided = (int64_t)layout->hosts * layout->most_local >= 2 * layout->size;
+    return problem->among_hosts && lopsided ? FAB_COST_NEVER : cost(problem);
+}
+
 #define FOLDS (FAB_KEEPS_ORDER | FAB_FOLDS_ONCE | FAB_HOLDS_ALL)
 
 static const struct fab_method methods[] = {
@@ -119,7 +127,8 @@ static const struct fab_method methods[] = {
     {FAB_ALLGATHER, build_allgather, cost, .traits = FAB_TAKES_UNEVEN},
     {FAB_GATHER, build_gather, cost, .traits = FAB_TAKES_UNEVEN},
     {FAB_SCATTER, build_scatter, cost, .traits = FAB_TAKES_UNEVEN},
-    {FAB_REDUCE_SCATTER, build_reduce_scatter, cost, .traits = FAB_TAKES_UNEVEN | FOLDS},
+    {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_reduce_scatter,
+     .traits = FAB_TAKES_UNEVEN | FOLDS},
     {FAB_ALLREDUCE, build_reduction, cost, FOLDS, .segments = fab_problem_members},
     {FAB_REDUCE, build_reduction, cost, FOLDS, .segments = fab_problem_members},
 };

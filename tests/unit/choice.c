@@ -1,0 +1,125 @@
+/* The cost model, forced algorithms and tuning files. */
+#include "coll/choose.h"
+#include "coll/tuning.h"
+#include "tests/unit/unit.h"
+
+static struct fab_layout layout;
+
+static struct fab_problem allreduce(int hosts, int each, uint64_t bytes)
+{
+    uint64_t keys[1024];
+    for (int rank = 0; rank < hosts * each; rank++)
+        keys[rank] = rank / each;
+    fab_layout_destroy(&layout);
+    assert_int_equal(fab_layout_init(&layout, hosts * each, keys), FAB_OK);
+    return (struct fab_problem){FAB_ALLREDUCE, &layout, {true, true, 1}, .bytes = bytes};
+}
+
+static const char *chosen(struct fab_problem problem, const char *preferred)
+{
+    const struct fab_algorithm *algorithm;
+    assert_true(fab_algorithm_find(preferred, "the name", &algorithm));
+    return fab_choose(&problem, algorithm).algorithm->name;
+}
+
+TEST(auto_suits_the_size_and_the_placement)
+{
+    assert_string_equal(chosen(allreduce(1, 8, 1 << 20), "auto"), "direct");
+    assert_string_equal(chosen(allreduce(16, 1, 8), "auto"), "doubling");
+    assert_string_equal(chosen(allreduce(64, 1, 1 << 18), "auto"), "halving");
+    assert_string_equal(chosen(allreduce(16, 1, 1 << 28), "auto"), "ring");
+    assert_string_equal(chosen(allreduce(16, 8, 4096), "auto"), "hierarchical");
+}
+
+TEST(a_forced_algorithm_gives_way_only_where_it_cannot_serve)
+{
+    struct fab_problem problem = allreduce(6, 1, 1 << 28);
+    assert_string_equal(chosen(problem, "Tree"), "tree");
+    assert_string_equal(chosen(problem, "bruck"), "ring");
+    assert_string_equal(chosen(problem, "direct"), "ring");
+    problem.ordered = true;
+    assert_string_equal(chosen(problem, "ring"), "pairwise");
+}
+
+static fab_status load(const char *text, struct fab_tuning *tuning)
+{
+    struct temporary_file file = write_temporary(text, strlen(text));
+    fab_status status = fab_tuning_load(tuning, file.path);
+    unlink(file.path);
+    return status;
+}
+
+static const char *tuned(const struct fab_tuning *tuning, struct fab_problem problem)
+{
+    const struct fab_algorithm *algorithm = fab_tuning_lookup(tuning, &problem);
+    return algorithm ? algorithm->name : "auto";
+}
+
+/* Every later release must read this text as it is. */
+static const char version_1[] = "fabcoll-tuning 1\n"
+                                "# a comment\n"
+                                "allreduce 8 2 4096 ring\n"
+                                "allreduce 8 2 0 tree\n"
+                                "allreduce 8 2 1048576 auto\n"
+                                "reduce_scatter 8 2 0 halving\n";
+
+TEST(version_1_of_the_tuning_format_is_read)
+{
+    struct fab_tuning tuning;
+    assert_int_equal(load(version_1, &tuning), FAB_OK);
+    assert_string_equal(tuned(&tuning, allreduce(2, 4, 4095)), "tree");
+    assert_string_equal(tuned(&tuning, allreduce(2, 4, 4096)), "ring");
+    assert_string_equal(tuned(&tuning, allreduce(2, 4, 1 << 20)), "auto");
+    assert_string_equal(tuned(&tuning, allreduce(4, 2, 4096)), "auto");
+    fab_tuning_destroy(&tuning);
+}
+
+TEST(a_retyped_tuning_file_has_the_same_rules)
+{
+    struct fab_tuning clean, retyped;
+    assert_int_equal(load(version_1, &clean), FAB_OK);
+    assert_int_equal(
+        load("\xef\xbb\xbf# mine\r\n\r\n FABCOLL-TUNING\t1\r\nAllReduce  8 2 4K Ring # why\r\n"
+             "allreduce 8 2 0 tree\r\nfabcoll-tuning 1\r\nallreduce 8 2 1MiB "
+             "auto\r\nreduce_scatter 8 2 0 halving",
+             &retyped),
+        FAB_OK);
+    assert_int_equal(retyped.rule_count, 4);
+    assert_int_equal(retyped.digest, clean.digest);
+    fab_tuning_destroy(&clean);
+    fab_tuning_destroy(&retyped);
+}
+
+TEST(a_bad_tuning_file_is_refused_with_line_and_cause)
+{
+    const char *cases[][2] = {
+        {"", "is empty"},
+        {"allreduce 8 2 0 ring\n", ":1: a tuning file must begin"},
+        {"fabcoll-tuning 2\n", ":1: the format is version 2"},
+        {"fabcoll-tuning 1\n\nallreduce 8 2 ring\n", ":3: expected COLLECTIVE"},
+        {"fabcoll-tuning 1\nallsum 8 2 0 ring\n", ":2: \"allsum\" is not a collective"},
+        {"fabcoll-tuning 1\nallreduce 8 9 0 ring\n", "\"9\" is not a number of hosts"},
+        {"fabcoll-tuning 1\nallreduce 8 2 -4 ring\n", "\"-4\" is not a size"},
+        {"fabcoll-tuning 1\nallreduce 8 2 0 rung\n", "\"rung\", but must be one of auto, direct"},
+    };
+    for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
+        struct fab_tuning tuning;
+        assert_int_equal(load(cases[i][0], &tuning), FAB_ERR_SETTING);
+        assert_error_has(cases[i][1]);
+        fab_tuning_destroy(&tuning);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(auto_suits_the_size_and_the_placement),
+        cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
+        cmocka_unit_test(version_1_of_the_tuning_format_is_read),
+        cmocka_unit_test(a_retyped_tuning_file_has_the_same_rules),
+        cmocka_unit_test(a_bad_tuning_file_is_refused_with_line_and_cause),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    fab_layout_destroy(&layout);
+    return failures;
+}
