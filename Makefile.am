@@ -4,7 +4,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) -I$(top_srcdir)/include
 AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
 
-include_HEADERS = include/fabcoll.h
+include_HEADERS = include/fabcoll.h include/fabcoll.hpp
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = fabcoll.pc
 
@@ -28,6 +28,7 @@ include launcher/local.mk
 include tools/local.mk
 include examples/local.mk
 include tests/local.mk
+include tests/bench/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk
 include tests/labs/local.mk

@@ -1,0 +1,14 @@
+# Built with the tests so that they stay correct, but run only by `./dev bench`.
+EXTRA_DIST += tests/bench/compare
+
+check_PROGRAMS += tests/bench/yardstick-fabcoll
+tests_bench_yardstick_fabcoll_SOURCES = tests/bench/yardstick.c tests/bench/shim/mpi.h
+tests_bench_yardstick_fabcoll_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests/bench/shim
+tests_bench_yardstick_fabcoll_LDADD = runtime/libfabcoll.la
+
+if HAVE_OMPI
+check_PROGRAMS += tests/bench/yardstick-openmpi
+tests_bench_yardstick_openmpi_SOURCES = tests/bench/yardstick.c
+tests_bench_yardstick_openmpi_CPPFLAGS = $(AM_CPPFLAGS) $(OMPI_CFLAGS)
+tests_bench_yardstick_openmpi_LDADD = $(OMPI_LIBS)
+endif

@@ -1,0 +1,132 @@
+/* One MPI program that times and checks a collective, built unchanged against fabcoll and its
+ * peers.
+ *
+ *     yardstick allreduce|allgather|alltoall SECONDS BYTES...
+ *
+ * BYTES is the whole vector for allreduce, and one rank's block otherwise. For each size it prints
+ * "collective bytes microseconds": the median, over batches, of the slowest rank's mean. */
+#include <mpi.h>
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BATCHES = 7, MOST_CALLS = 1 << 20 };
+
+static enum { ALLREDUCE, ALLGATHER, ALLTOALL, UNKNOWN } collective;
+static const char *const names[] = {"allreduce", "allgather", "alltoall"};
+static int rank, size;
+
+struct buffers {
+    float *in, *out;
+    size_t in_count, out_count;
+    int count;
+};
+
+static _Noreturn void stop(const char *reason)
+{
+    fprintf(stderr, "yardstick: %s\n", reason);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    exit(1);
+}
+
+static void call(const struct buffers *b)
+{
+    if (collective == ALLREDUCE)
+        MPI_Allreduce(b->in, b->out, b->count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
+    else if (collective == ALLGATHER)
+        MPI_Allgather(b->in, b->count, MPI_FLOAT, b->out, b->count, MPI_FLOAT, MPI_COMM_WORLD);
+    else
+        MPI_Alltoall(b->in, b->count, MPI_FLOAT, b->out, b->count, MPI_FLOAT, MPI_COMM_WORLD);
+}
+
+static float value(size_t of_rank, size_t i, int round)
+{
+    return (float)((of_rank * 7 + i * 3 + round) % 251);
+}
+
+static float expected(size_t i, size_t count, int round)
+{
+    if (collective != ALLREDUCE)
+        return value(i / count, (collective == ALLTOALL ? rank * count : 0) + i % count, round);
+    float sum = 0;
+    for (int r = 0; r < size; r++)
+        sum += value(r, i, round);
+    return sum;
+}
+
+static void check(const struct buffers *b, int round)
+{
+    for (size_t i = 0; i < b->in_count; i++)
+        b->in[i] = value(rank, i, round);
+    call(b);
+    for (size_t i = 0; i < b->out_count; i++)
+        if (b->out[i] != expected(i, b->count, round))
+            stop("a result is wrong");
+}
+
+static double time_batch(const struct buffers *b, int calls)
+{
+    MPI_Barrier(MPI_COMM_WORLD);
+    double start = MPI_Wtime();
+    for (int i = 0; i < calls; i++)
+        call(b);
+    double mine = (MPI_Wtime() - start) / calls, slowest;
+    MPI_Allreduce(&mine, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return slowest;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+static double measure(int count, double seconds)
+{
+    struct buffers b = {.count = count,
+                        .in_count = (size_t)count * (collective == ALLTOALL ? size : 1),
+                        .out_count = (size_t)count * (collective == ALLREDUCE ? 1 : size)};
+    b.in = malloc(b.in_count * sizeof *b.in);
+    b.out = malloc(b.out_count * sizeof *b.out);
+    if (!b.in || !b.out)
+        stop("there is no memory for the buffers");
+
+    check(&b, 0);
+    int calls = 1;
+    while (calls < MOST_CALLS && time_batch(&b, calls) * calls < seconds / BATCHES / 2)
+        calls *= 2;
+    double times[BATCHES];
+    for (int batch = 0; batch < BATCHES; batch++)
+        times[batch] = time_batch(&b, calls);
+    check(&b, 1);
+
+    free(b.in);
+    free(b.out);
+    qsort(times, BATCHES, sizeof *times, ascending);
+    return times[BATCHES / 2];
+}
+
+int main(int argc, char **argv)
+{
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    while (argc > 1 && collective < UNKNOWN && strcmp(argv[1], names[collective]) != 0)
+        collective++;
+    if (argc < 4 || collective == UNKNOWN)
+        stop("usage: yardstick allreduce|allgather|alltoall SECONDS BYTES...");
+
+    for (int i = 3; i < argc; i++) {
+        char *end;
+        unsigned long long count = strtoull(argv[i], &end, 10) / sizeof(float);
+        if (*end || count < 1 || count > INT_MAX)
+            stop("a size must be a number of bytes, from 4 to below 8 GiB");
+        double seconds = measure((int)count, strtod(argv[2], NULL));
+        if (rank == 0)
+            printf("%s %s %.4f\n", argv[1], argv[i], seconds * 1e6);
+        fflush(stdout);
+    }
+    return MPI_Finalize();
+}
