@@ -28,6 +28,41 @@ static fab_status number_hosts(struct fab_layout *layout, const uint64_t *keys)
     return FAB_OK;
 }
 
+struct seated_host {
+    struct fab_seat seat;
+    int number;
+};
+
+static int by_seat(const void *a, const void *b)
+{
+    const struct seated_host *left = a, *right = b;
+    if (left->seat.pod != right->seat.pod)
+        return left->seat.pod < right->seat.pod ? -1 : 1;
+    if (left->seat.leaf != right->seat.leaf)
+        return left->seat.leaf < right->seat.leaf ? -1 : 1;
+    return left->number - right->number;
+}
+
+static fab_status renumber_by_seat(struct fab_layout *layout, const struct fab_seat *seats)
+{
+    struct seated_host *hosts = calloc(layout->size, sizeof *hosts);
+    if (!hosts)
+        return fab_fail_memory("the table of hosts");
+    for (int rank = 0; rank < layout->size; rank++)
+        hosts[layout->host_of[rank]] = (struct seated_host){seats[rank], layout->host_of[rank]};
+    qsort(hosts, layout->hosts, sizeof *hosts, by_seat);
+
+    int *new_number = layout->order; /* not yet in use */
+    for (int host = 0; host < layout->hosts; host++) {
+        new_number[hosts[host].number] = host;
+        layout->seats[host] = hosts[host].seat;
+    }
+    for (int rank = 0; rank < layout->size; rank++)
+        layout->host_of[rank] = new_number[layout->host_of[rank]];
+    free(hosts);
+    return FAB_OK;
+}
+
 static void sort_by_host(struct fab_layout *layout)
 {
     int *starts = layout->host_starts;
@@ -49,9 +84,10 @@ static void sort_by_host(struct fab_layout *layout)
     }
 }
 
-fab_status fab_layout_init(struct fab_layout *layout, int size, const uint64_t *host_keys)
+fab_status fab_layout_init(struct fab_layout *layout, int size, const uint64_t *host_keys,
+                           const struct fab_seat *seats)
 {
-    int *tables = calloc(4 * (size_t)size + 1, sizeof *tables);
+    int *tables = calloc((size_t)size + 1, 4 * sizeof(int) + sizeof(struct fab_seat));
     if (!tables)
         return fab_fail_memory("the layout of the ranks");
     *layout = (struct fab_layout){
@@ -60,9 +96,12 @@ fab_status fab_layout_init(struct fab_layout *layout, int size, const uint64_t *
         .order = tables + size,
         .position_of = tables + 2 * size,
         .host_starts = tables + 3 * size,
+        .seats = (struct fab_seat *)(tables + 4 * size + 1),
     };
 
     fab_status status = number_hosts(layout, host_keys);
+    if (status == FAB_OK && seats)
+        status = renumber_by_seat(layout, seats);
     if (status == FAB_OK)
         sort_by_host(layout);
     else

@@ -4,19 +4,28 @@
 
 #include "fabcoll.h"
 
+/* A host's place in the fabric: its leaf switch (on every rail), and the group of leaves under one
+ * switch of the next tier. The numbers mean only an order: rings visit pods, and the leaves of a
+ * pod, in ascending order. All are 0 where the fabric is unknown. */
+struct fab_seat {
+    uint32_t pod, leaf;
+};
+
 struct fab_layout {
     int size;
     int hosts;
     int fewest_local, most_local; /* ranks on the emptiest host and on the fullest */
-    bool contiguous;              /* each host holds one run of ranks, so `order` is the identity */
-    int *host_of;                 /* by rank; hosts are numbered by their lowest rank */
+    bool contiguous;              /* `order` is the identity */
+    int *host_of;                 /* by rank; hosts are numbered by seat, then by lowest rank */
     int *order;                   /* the ranks, by host and then by rank */
     int *position_of;             /* the inverse of `order` */
     int *host_starts;             /* where each host begins in `order`, then `size` */
+    struct fab_seat *seats;       /* by host */
 };
 
-/* Ranks with equal keys share a host. */
-fab_status fab_layout_init(struct fab_layout *layout, int size, const uint64_t *host_keys);
+/* Both arrays are by rank. Ranks with equal keys share a host. `seats` may be NULL. */
+fab_status fab_layout_init(struct fab_layout *layout, int size, const uint64_t *host_keys,
+                           const struct fab_seat *seats);
 void fab_layout_destroy(struct fab_layout *layout);
 
 static inline int fab_layout_local_size(const struct fab_layout *layout, int rank)

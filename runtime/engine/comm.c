@@ -32,7 +32,7 @@ static fab_status index_members(fab_comm *comm)
     }
     if (!sorted)
         qsort(comm->by_world_rank, comm->size, sizeof *comm->by_world_rank, by_world_rank);
-    fab_status status = fab_layout_init(&comm->layout, comm->size, host_keys);
+    fab_status status = fab_layout_init(&comm->layout, comm->size, host_keys, NULL);
     free(host_keys);
     return status;
 }

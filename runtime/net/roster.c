@@ -53,7 +53,7 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
 static fab_status measure_crowding(const struct survey *survey, int size, uint32_t *crowding)
 {
     struct fab_layout kernels;
-    FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys));
+    FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys, NULL));
     for (int kernel = 0; kernel < kernels.hosts; kernel++) {
         int start = kernels.host_starts[kernel], end = kernels.host_starts[kernel + 1], cpus = 0;
         for (int word = 0; word < FAB_CPU_WORDS; word++) {
@@ -135,7 +135,7 @@ static fab_status read_bulletin(const struct bulletin *bulletin, int size,
     roster->transports = bulletin->transports;
     roster->machine = (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM,
                                            bulletin->all_have_verbs, (int)bulletin->crowding};
-    return fab_layout_init(&roster->layout, size, bulletin->host_keys);
+    return fab_layout_init(&roster->layout, size, bulletin->host_keys, NULL);
 }
 
 fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,

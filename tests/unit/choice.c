@@ -11,7 +11,7 @@ static struct fab_problem allreduce(int hosts, int each, uint64_t bytes)
     for (int rank = 0; rank < hosts * each; rank++)
         keys[rank] = rank / each;
     fab_layout_destroy(&layout);
-    assert_int_equal(fab_layout_init(&layout, hosts * each, keys), FAB_OK);
+    assert_int_equal(fab_layout_init(&layout, hosts * each, keys, NULL), FAB_OK);
     return (struct fab_problem){FAB_ALLREDUCE, &layout, {true, true, 1}, .bytes = bytes};
 }
 

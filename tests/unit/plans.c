@@ -29,7 +29,7 @@ static void place(int size, enum placement placement)
         hosts[rank] = by_placement[placement];
     }
     fab_layout_destroy(&trial.layout);
-    assert_int_equal(fab_layout_init(&trial.layout, size, hosts), FAB_OK);
+    assert_int_equal(fab_layout_init(&trial.layout, size, hosts, NULL), FAB_OK);
     trial.problem = (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1}};
 }
 
