@@ -6,6 +6,8 @@
  *
  * POINT is start, init, fence or end. ACTION is an exit status, or kill, abort, finalize or pause.
  */
+#include "tests/launcher/memory.h"
+
 #include <pmix.h>
 #include <signal.h>
 #include <stdio.h>
@@ -115,6 +117,7 @@ int main(int count, char **arguments)
     put_card("card");
     fence();
     pass("fence");
+    report_memory((int)self.rank);
     if (self.rank == 0) {
         for (uint32_t rank = 0; rank < size; rank++)
             check_card(rank, "card");
