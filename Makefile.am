@@ -26,6 +26,7 @@ include runtime/boot/local.mk
 include runtime/local.mk
 include launcher/local.mk
 include tools/local.mk
+include tools/topo/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
@@ -35,4 +36,5 @@ include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
+include tests/topo/local.mk
 include tests/unit/local.mk

@@ -23,6 +23,8 @@ FAB_REQUIRE([VERBS], [libibverbs >= 1.11], [libibverbs-dev])
 FAB_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 FAB_REQUIRE([PMIX], [pmix >= 4], [libpmix-dev])
 FAB_REQUIRE([EVENT], [libevent_core >= 2.1], [libevent-dev])
+FAB_REQUIRE([XML], [libxml-2.0 >= 2.9], [libxml2-dev])
+FAB_REQUIRE([JANSSON], [jansson >= 2.11], [libjansson-dev])
 
 dnl Only the tests need these two.
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
@@ -33,6 +35,7 @@ AM_CONDITIONAL([HAVE_OMPI], [test "$have_ompi" = yes])
 dnl Other projects' headers are not ours to keep free of warnings.
 PMIX_CFLAGS=`echo " $PMIX_CFLAGS" | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
 OMPI_CFLAGS=`echo " $OMPI_CFLAGS" | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
+XML_CFLAGS=`echo " $XML_CFLAGS" | sed 's, -I/usr/include , ,g; s, -I, -isystem ,g'`
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 WARNINGS="-Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla"

@@ -1,0 +1,7 @@
+/* The subcommands. Each is in the file of its name, and in the table in main.c. */
+#ifndef FAB_TOOLS_TOPO_COMMANDS_H
+#define FAB_TOOLS_TOPO_COMMANDS_H
+
+#include "tools/topo/command.h"
+
+#endif

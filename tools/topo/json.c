@@ -1,0 +1,48 @@
+#include "tools/topo/json.h"
+
+#include "config.h"
+#include "tools/topo/command.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Raised when a key is removed or changes its meaning, but not for a new key. */
+enum { FORMAT = 1 };
+
+static _Noreturn void give_up(void)
+{
+    topo_fail(TOPO_EXIT_FAILURE, "the JSON document could not be built");
+}
+
+json_t *topo_json_text(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    char *plain = text ? strdup(text) : NULL;
+    if (!plain)
+        give_up();
+    for (char *byte = plain; *byte; byte++)
+        if (*byte & 0x80)
+            *byte = '?';
+    string = json_string(plain);
+    free(plain);
+    return string;
+}
+
+void topo_json_append(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) != 0)
+        give_up();
+}
+
+void topo_json_print(json_t *object)
+{
+    json_t *document = json_pack("{s:i, s:s}", "format", FORMAT, "version", PACKAGE_VERSION);
+    if (json_object_update(document, object) != 0)
+        give_up();
+    json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    putchar('\n');
+    json_decref(document);
+    json_decref(object);
+}
