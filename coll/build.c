@@ -49,6 +49,15 @@ static void build_reduction(const struct fab_task *user, const struct fab_method
                                              .move = fab_local(result, task.out, user->out)});
 }
 
+/* The inverse of fab_plan_rank_at(). */
+static int index_of(const struct fab_plan *plan, int rank)
+{
+    const struct fab_layout *layout = plan->layout;
+    if (plan->by_column)
+        return fab_layout_local_index(layout, rank) * layout->hosts + layout->host_of[rank];
+    return plan->by_host ? layout->position_of[rank] : rank;
+}
+
 fab_status fab_plan_build(struct fab_plan *plan, const struct fab_method *method,
                           const struct fab_problem *problem, int rank, bool in_place, int variant)
 {
@@ -58,6 +67,7 @@ fab_status fab_plan_build(struct fab_plan *plan, const struct fab_method *method
         .layout = layout,
         /* In host order, rings and the lower levels of trees stay off the network. */
         .by_host = !layout->contiguous && !problem->ordered && !scans,
+        .by_column = method->traits & FAB_BY_COLUMN,
         .host_column = -1,
         .staged = problem->staged && !(method->traits & FAB_FOLDS_ONCE),
         .blocks = fab_method_segments(method, problem),
@@ -67,8 +77,8 @@ fab_status fab_plan_build(struct fab_plan *plan, const struct fab_method *method
         .plan = plan,
         .rank = rank,
         .size = layout->size,
-        .me = plan->by_host ? layout->position_of[rank] : rank,
-        .root = plan->by_host ? layout->position_of[problem->root] : problem->root,
+        .me = index_of(plan, rank),
+        .root = index_of(plan, problem->root),
         .variant = variant,
         .segments = plan->blocks,
         .in = {FAB_INPUT, .row.modulus = 1},

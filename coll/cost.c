@@ -10,7 +10,7 @@ struct medium {
 
 static const struct medium board = {100, 25, 0, 60};
 static const struct medium shm = {250, 120, 0, 200};
-static const struct medium verbs = {2000, 250, 80, 200};
+static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
 /* What it costs to hand a core to another rank. */

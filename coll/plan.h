@@ -89,6 +89,7 @@ struct fab_step {
 struct fab_plan {
     const struct fab_layout *layout;
     bool by_host;    /* peers and blocks count in the layout's order, not in rank order */
+    bool by_column;  /* blocks count by local index and then by host; hosts are equally full */
     int host_column; /* if not negative, peer h is this local index on host h */
     bool staged;     /* scratch, the board and messages hold partials */
     bool uses_board;
@@ -111,7 +112,10 @@ static inline int fab_walk_at(struct fab_walk walk, int repeat)
 /* The rank that block or member `index` stands for. */
 static inline int fab_plan_rank_at(const struct fab_plan *plan, int index)
 {
-    return plan->by_host ? plan->layout->order[index] : index;
+    const struct fab_layout *layout = plan->layout;
+    if (plan->by_column)
+        return layout->order[layout->host_starts[index % layout->hosts] + index / layout->hosts];
+    return plan->by_host ? layout->order[index] : index;
 }
 
 static inline int fab_plan_peer(const struct fab_plan *plan, const struct fab_move *move,

@@ -40,6 +40,7 @@ struct fab_machine {
     bool shared_memory; /* ranks on one host may use it */
     bool verbs;         /* every host has an RDMA port */
     int crowding;       /* ranks to a core, rounded up, where they are most crowded */
+    int rails;          /* NICs of the host that has the most */
 };
 
 struct fab_problem {

@@ -71,6 +71,10 @@ static void build_alltoall(const struct fab_task *task)
 
 static fab_cost cost(const struct fab_problem *problem)
 {
+    /* Among hosts a segment is several blocks, which the packing does not allow for. */
+    if (problem->collective == FAB_ALLTOALL && problem->among_hosts)
+        return FAB_COST_NEVER;
+
     uint64_t rounds = fab_cost_depth(problem), total = fab_cost_total_bytes(problem);
     uint64_t bytes = problem->collective == FAB_ALLTOALL ? rounds * total / 2 + total / 4
                                                          : total - fab_cost_share_bytes(problem);

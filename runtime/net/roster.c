@@ -134,7 +134,7 @@ static fab_status read_bulletin(const struct bulletin *bulletin, int size,
     memcpy(roster->secret, bulletin->secret, sizeof roster->secret);
     roster->transports = bulletin->transports;
     roster->machine = (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM,
-                                           bulletin->all_have_verbs, (int)bulletin->crowding};
+                                           bulletin->all_have_verbs, (int)bulletin->crowding, 1};
     return fab_layout_init(&roster->layout, size, bulletin->host_keys, NULL);
 }
 

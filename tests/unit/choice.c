@@ -12,7 +12,7 @@ static struct fab_problem allreduce(int hosts, int each, uint64_t bytes)
         keys[rank] = rank / each;
     fab_layout_destroy(&layout);
     assert_int_equal(fab_layout_init(&layout, hosts * each, keys, NULL), FAB_OK);
-    return (struct fab_problem){FAB_ALLREDUCE, &layout, {true, true, 1}, .bytes = bytes};
+    return (struct fab_problem){FAB_ALLREDUCE, &layout, {true, true, 1, 1}, .bytes = bytes};
 }
 
 static const char *chosen(struct fab_problem problem, const char *preferred)
@@ -29,6 +29,18 @@ TEST(auto_suits_the_size_and_the_placement)
     assert_string_equal(chosen(allreduce(64, 1, 1 << 18), "auto"), "halving");
     assert_string_equal(chosen(allreduce(16, 1, 1 << 28), "auto"), "ring");
     assert_string_equal(chosen(allreduce(16, 8, 4096), "auto"), "hierarchical");
+}
+
+TEST(long_data_is_spread_over_the_rails)
+{
+    enum fab_collective collectives[] = {FAB_ALLREDUCE, FAB_ALLGATHER, FAB_REDUCE_SCATTER,
+                                         FAB_ALLTOALL};
+    struct fab_problem problem = allreduce(16, 8, 1 << 24);
+    problem.machine.rails = 8;
+    for (size_t i = 0; i < FAB_LENGTH(collectives); i++) {
+        problem.collective = collectives[i];
+        assert_string_equal(chosen(problem, "auto"), "hierarchical");
+    }
 }
 
 TEST(a_forced_algorithm_gives_way_only_where_it_cannot_serve)
@@ -115,6 +127,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
+        cmocka_unit_test(long_data_is_spread_over_the_rails),
         cmocka_unit_test(version_1_of_the_tuning_format_is_read),
         cmocka_unit_test(a_retyped_tuning_file_has_the_same_rules),
         cmocka_unit_test(a_bad_tuning_file_is_refused_with_line_and_cause),

@@ -23,14 +23,17 @@ static struct trial trial;
 static void place(int size, enum placement placement)
 {
     uint64_t hosts[RANKS_MAX];
+    struct fab_seat seats[RANKS_MAX];
     for (int rank = 0; rank < size; rank++) {
         uint64_t by_placement[] = {0,        rank,     rank / 4,
                                    rank / 8, rank % 3, fab_hash(size, rank) % (size / 4 + 2)};
         hosts[rank] = by_placement[placement];
+        seats[rank] = (struct fab_seat){hosts[rank] % 2, hosts[rank] % 5};
     }
     fab_layout_destroy(&trial.layout);
-    assert_int_equal(fab_layout_init(&trial.layout, size, hosts, NULL), FAB_OK);
-    trial.problem = (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1}};
+    assert_int_equal(
+        fab_layout_init(&trial.layout, size, hosts, placement == RAGGED ? seats : NULL), FAB_OK);
+    trial.problem = (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1, 1}};
 }
 
 static void build(void)
@@ -188,23 +191,74 @@ TEST(a_ring_of_1024_is_a_few_steps)
     fab_plan_destroy(trial.plans);
 }
 
+/* Counts the sends that leave a group of hosts, where `group_of` maps seats to groups. */
+static int count_departures(uint32_t (*group_of)(struct fab_seat))
+{
+    int departures = 0;
+    const struct fab_layout *layout = &trial.layout;
+    for (int rank = 0; rank < layout->size; rank++) {
+        const struct fab_plan *plan = &trial.plans[rank];
+        for (const struct fab_step *step = plan->steps; step < plan->steps + plan->step_count;
+             step++) {
+            int peer = step->send.blocks.count ? fab_plan_peer(plan, &step->send, 0) : rank;
+            departures += group_of(layout->seats[layout->host_of[rank]]) !=
+                          group_of(layout->seats[layout->host_of[peer]]);
+        }
+    }
+    return departures;
+}
+
+static uint32_t pod_of(struct fab_seat seat)
+{
+    return seat.pod;
+}
+
+static uint32_t leaf_of(struct fab_seat seat)
+{
+    return 5 * seat.pod + seat.leaf;
+}
+
+static void build_forced(const char *name)
+{
+    const struct fab_algorithm *algorithm;
+    assert_true(fab_algorithm_find(name, "the name", &algorithm));
+    struct fab_choice choice = fab_choose(&trial.problem, algorithm);
+    assert_ptr_equal(choice.algorithm, algorithm);
+    trial.method = choice.method;
+    trial.in_place = false;
+    build();
+}
+
+/* This placement has 2 pods of 5 leaves each. */
+TEST(rings_and_trees_leave_each_leaf_and_pod_once)
+{
+    place(200, RAGGED);
+    trial.problem.collective = FAB_ALLGATHER;
+    build_forced("ring");
+    assert_int_equal(count_departures(leaf_of), 10);
+    assert_int_equal(count_departures(pod_of), 2);
+    assert_true(check());
+
+    trial.problem.collective = FAB_ALLREDUCE;
+    for (trial.variant = 0; trial.variant < 2; trial.variant++) {
+        build_forced("tree");
+        assert_int_equal(count_departures(leaf_of), 2 * (10 - 1));
+        assert_int_equal(count_departures(pod_of), 2 * (2 - 1));
+        assert_true(check());
+    }
+}
+
 /* Builds sound plans for 8 ranks on one host, and returns rank 1's steps for the caller to spoil.
  */
 static struct fab_step *sound(const char *name, enum fab_collective collective, uint64_t bytes,
                               bool ordered)
 {
-    const struct fab_algorithm *algorithm;
-    assert_true(fab_algorithm_find(name, "the name", &algorithm));
     place(8, ONE_HOST);
     trial.problem.collective = collective;
     trial.problem.bytes = bytes;
     trial.problem.ordered = ordered;
-    trial.in_place = false;
     trial.variant = 0;
-    struct fab_choice choice = fab_choose(&trial.problem, algorithm);
-    assert_ptr_equal(choice.algorithm, algorithm);
-    trial.method = choice.method;
-    build();
+    build_forced(name);
     assert_true(check());
     build();
     return trial.plans[1].steps;
@@ -307,6 +361,7 @@ int main(void)
         cmocka_unit_test(every_method_is_sound_on_1024_ranks),
         cmocka_unit_test(every_problem_has_a_method),
         cmocka_unit_test(a_ring_of_1024_is_a_few_steps),
+        cmocka_unit_test(rings_and_trees_leave_each_leaf_and_pod_once),
         cmocka_unit_test(the_checker_sees_wrong_contents),
         cmocka_unit_test(the_checker_sees_a_wrong_order),
         cmocka_unit_test(the_checker_sees_a_deadlock),
