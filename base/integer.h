@@ -75,4 +75,11 @@ static inline uint64_t fab_hash(uint64_t hash, uint64_t value)
     return hash ^ hash >> 29;
 }
 
+static inline uint64_t fab_hash_text(uint64_t hash, const char *text)
+{
+    while (*text)
+        hash = fab_hash(hash, (unsigned char)*text++);
+    return hash;
+}
+
 #endif

@@ -38,11 +38,13 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/handshake.c runtime/net/handshake.h \
 	runtime/net/net.c runtime/net/net.h \
 	runtime/net/peer.c runtime/net/peer.h \
+	runtime/net/rails.c runtime/net/rails.h \
 	runtime/net/roster.c runtime/net/roster.h \
 	runtime/net/segment.c runtime/net/segment.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
 	runtime/os/descriptor.h \
+	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \
 	runtime/os/service.c runtime/os/service.h \
 	runtime/os/shared.c runtime/os/shared.h \

@@ -7,13 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    while (*text)
-        hash = fab_hash(hash, (unsigned char)*text++);
-    return hash;
-}
-
 static uint64_t kernel_key(const char *host)
 {
     char boot_id[64] = "";
@@ -21,7 +14,7 @@ static uint64_t kernel_key(const char *host)
     bool known = fd >= 0 && read(fd, boot_id, sizeof boot_id - 1) > 0;
     if (fd >= 0)
         close(fd);
-    return hash_text(0, known ? boot_id : host);
+    return fab_hash_text(0, known ? boot_id : host);
 }
 
 /* The set only has to tell few cores from many, so high numbers wrap round. */
@@ -50,7 +43,7 @@ void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreemen
      * cloned from one snapshot, and so have one boot id. */
     struct stat network;
     card->kernel_key = kernel_key(host);
-    card->host_key = hash_text(card->kernel_key, host);
+    card->host_key = fab_hash_text(card->kernel_key, host);
     if (stat("/proc/self/ns/net", &network) == 0)
         card->host_key = fab_hash(card->host_key, network.st_ino);
 }

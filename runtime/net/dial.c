@@ -179,8 +179,8 @@ static void on_event(struct fab_watch *watch, bool expired)
 static fab_status offer_queue_pair(struct call *call, const struct fab_card *card)
 {
     struct fab_net *net = call->handshake.net;
-    int port, preferred = fab_layout_local_index(&net->roster.layout, net->rank);
-    if (!fab_verbs_pair_ports(&net->card.ports, &card->ports, preferred, &port,
+    int port;
+    if (!fab_verbs_pair_ports(&net->card.ports, &card->ports, net->verbs_rail, &port,
                               &call->hello.verbs.host_port))
         return fab_fail(FAB_ERR_SYSTEM, "the two hosts have no RDMA ports of the same kind");
     return fab_verbs_link_open(net->verbs, port, &call->handshake.peer->sink, &call->handshake.link,
@@ -191,9 +191,10 @@ static fab_status plan_network_call(struct call *call, const struct fab_card *ca
 {
     struct fab_net *net = call->handshake.net;
     call->tcp_port = card->tcp_port;
-    call->addresses = card->host_key == net->card.host_key
-                          ? fab_addresses_loopback()
-                          : fab_addresses_to_try(&net->card.addresses, &card->addresses);
+    call->addresses =
+        card->host_key == net->card.host_key
+            ? fab_addresses_loopback()
+            : fab_addresses_to_try(&net->card.addresses, net->tcp_rail, &card->addresses);
     if (call->addresses.count == 0)
         return fab_fail(FAB_ERR_PEER, "it has no IP address that %s does not have too",
                         net->card.host);

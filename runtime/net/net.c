@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "runtime/net/handshake.h"
 #include "runtime/net/peer.h"
+#include "runtime/net/rails.h"
 #include "runtime/net/segment.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
@@ -38,7 +39,9 @@ static void add_hub(struct fab_net *net, struct fab_hub *hub)
 static fab_status open_network(struct fab_net *net, const struct fab_settings *settings)
 {
     struct fab_card *card = &net->card;
-    FAB_TRY(fab_addresses_find(settings->devices, &card->addresses));
+    FAB_TRY(fab_interfaces_find(settings->devices, &net->interfaces));
+    card->addresses = net->interfaces.addresses;
+    card->tcp_rails = net->interfaces.rails;
     FAB_TRY(fab_socket_listen_tcp(&net->tcp_listener.watch.fd, &card->tcp_port));
     FAB_TRY(fab_tcp_hub_open(&net->tcp));
     add_hub(net, &net->tcp.hub);
@@ -127,6 +130,7 @@ static fab_status join(struct fab_net *net, const struct fab_settings *settings)
     if (net->size > 1)
         FAB_TRY(open_doors(net, settings));
     FAB_TRY(fab_roster_agree(net->boot, &net->card, &net->roster));
+    fab_rails_choose(net);
     return net->size > 1 ? start_serving(net, settings->timeout) : FAB_OK;
 }
 

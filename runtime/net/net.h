@@ -6,6 +6,7 @@
 #include "runtime/link/shm.h"
 #include "runtime/link/tcp.h"
 #include "runtime/net/roster.h"
+#include "runtime/os/interfaces.h"
 #include "runtime/os/service.h"
 
 /* A descriptor that the service thread watches on behalf of the whole rank. */
@@ -26,6 +27,8 @@ struct fab_net {
     struct fab_shm_hub shm;
     struct fab_tcp_hub tcp;
     struct fab_verbs *verbs; /* NULL if this rank cannot use them */
+    struct fab_interfaces interfaces;
+    int verbs_rail, tcp_rail; /* the port and the interface that this rank prefers */
     struct fab_hub *hubs[FAB_HUBS_MAX];
     struct fab_net_watch hub_watches[FAB_HUBS_MAX];
     int hub_count;

@@ -9,7 +9,7 @@
 /* What rank 0 tells the others. */
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
-    uint32_t transports, crowding, all_have_verbs;
+    uint32_t transports, crowding, all_have_verbs, rails;
     uint32_t status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[];
@@ -19,6 +19,7 @@ struct bulletin {
 struct survey {
     struct fab_card first, without_verbs;
     int ranks_without_verbs;
+    int most_verbs_rails, most_tcp_rails;
     bool several_hosts, all_listen;
     uint64_t *kernel_keys;
     uint64_t (*cpus)[FAB_CPU_WORDS];
@@ -41,6 +42,8 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
 
     if (card.ports.count == 0 && survey->ranks_without_verbs++ == 0)
         survey->without_verbs = card;
+    survey->most_verbs_rails = (int)fab_max(survey->most_verbs_rails, card.ports.rails);
+    survey->most_tcp_rails = (int)fab_max(survey->most_tcp_rails, card.tcp_rails);
     survey->several_hosts |= card.host_key != survey->first.host_key;
     survey->all_listen &= card.tcp_port != 0;
     survey->kernel_keys[rank] = card.kernel_key;
@@ -75,6 +78,7 @@ static fab_status judge_network(const struct survey *survey, int size, struct bu
          tcp = bulletin->transports & FAB_TRANSPORT_TCP;
     const struct fab_card *lacking = &survey->without_verbs;
     bulletin->all_have_verbs = verbs && survey->ranks_without_verbs == 0;
+    bulletin->rails = bulletin->all_have_verbs ? survey->most_verbs_rails : survey->most_tcp_rails;
     if (size == 1 || (!survey->several_hosts && (bulletin->transports & FAB_TRANSPORT_SHM)))
         return FAB_OK;
 
@@ -133,8 +137,9 @@ static fab_status read_bulletin(const struct bulletin *bulletin, int size,
                         bulletin->verdict);
     memcpy(roster->secret, bulletin->secret, sizeof roster->secret);
     roster->transports = bulletin->transports;
-    roster->machine = (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM,
-                                           bulletin->all_have_verbs, (int)bulletin->crowding, 1};
+    roster->machine =
+        (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
+                             (int)bulletin->crowding, (int)bulletin->rails};
     return fab_layout_init(&roster->layout, size, bulletin->host_keys, NULL);
 }
 

@@ -19,6 +19,7 @@ struct fab_card {
     uint64_t kernel_key; /* equal where they may compete for cores, as containers do */
     uint64_t agreement;  /* a digest of the settings that must be the same everywhere */
     uint64_t cpus[FAB_CPU_WORDS];
+    uint8_t tcp_rails;
     struct fab_addresses addresses;
     struct fab_port_addresses ports;
     char host[FAB_HOST_NAME_BYTES];

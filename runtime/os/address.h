@@ -1,4 +1,4 @@
-/* This host's IP addresses, and the choice of a peer's. Names are never resolved: on clusters they
+/* IP addresses, and the choice among a peer's. Names are never resolved: on clusters they
  * often lead to loopback or to the management network. */
 #ifndef FAB_RUNTIME_OS_ADDRESS_H
 #define FAB_RUNTIME_OS_ADDRESS_H
@@ -20,21 +20,14 @@ struct fab_addresses {
     struct fab_address list[FAB_ADDRESSES_MAX];
 };
 
-/* Whether FABCOLL_DEVICES allows the device `name`, or its `port` if that is not 0. */
-bool fab_devices_allow(const char *devices, const char *name, int port);
-
-/* The addresses of the interfaces that are up, best first; none for loopback. If `devices` lists
- * interfaces, only those. */
-fab_status fab_addresses_find(const char *devices, struct fab_addresses *addresses);
-
-/* The prefix that `ip` has on this host, or 128 if it is not here. */
-uint8_t fab_address_local_prefix(const struct in6_addr *ip);
+struct in6_addr fab_address_from_ipv4(struct in_addr ip);
 
 bool fab_address_shares_subnet(const struct fab_address *mine, const struct in6_addr *theirs);
 
-/* Which of another host's addresses to try, and in what order: those on one of our subnets first.
- * An address that we have too, like a container bridge's, cannot lead there. */
-struct fab_addresses fab_addresses_to_try(const struct fab_addresses *mine,
+/* Which of another host's addresses to try, and in what order: those on the subnet of our address
+ * number `rail` first, then those on our other subnets. An address that we have too, like a
+ * container bridge's, cannot lead there. */
+struct fab_addresses fab_addresses_to_try(const struct fab_addresses *mine, int rail,
                                           const struct fab_addresses *theirs);
 
 struct fab_addresses fab_addresses_loopback(void);

@@ -1,5 +1,6 @@
 /* The choice of addresses and paths, InfiniBand's included, which no lab can run. */
 #include "runtime/link/verbs/port.h"
+#include "runtime/os/interfaces.h"
 #include "tests/unit/unit.h"
 
 #include <arpa/inet.h>
@@ -30,7 +31,7 @@ TEST(near_addresses_come_first_and_shared_ones_never)
                                    {address("::ffff:172.17.0.1", 112),
                                     address("::ffff:10.0.8.2", 118),
                                     address("::ffff:10.0.7.2", 118)}};
-    struct fab_addresses order = fab_addresses_to_try(&mine, &theirs);
+    struct fab_addresses order = fab_addresses_to_try(&mine, 0, &theirs);
     char text[INET6_ADDRSTRLEN];
     assert_int_equal(order.count, 2);
     assert_string_equal(fab_address_format(&order.list[0].ip, text), "10.0.7.2");
@@ -49,8 +50,8 @@ TEST(device_lists_allow_and_avoid)
 
 TEST(ports_pair_by_subnet_and_never_across_link_layers)
 {
-    struct fab_port_addresses mine = {2, {roce("::ffff:10.0.0.1"), roce("::ffff:10.1.0.1")}};
-    struct fab_port_addresses theirs = {2, {infiniband("fe80::2", 2), roce("::ffff:10.0.0.2")}};
+    struct fab_port_addresses mine = {2, 2, {roce("::ffff:10.0.0.1"), roce("::ffff:10.1.0.1")}};
+    struct fab_port_addresses theirs = {2, 1, {infiniband("fe80::2", 2), roce("::ffff:10.0.0.2")}};
     int my_port, their_port;
     assert_true(fab_verbs_pair_ports(&mine, &theirs, 1, &my_port, &their_port));
     assert_int_equal(my_port, 0);
@@ -63,6 +64,23 @@ TEST(ports_pair_by_subnet_and_never_across_link_layers)
 
     theirs.count = 1;
     assert_false(fab_verbs_pair_ports(&mine, &theirs, 0, &my_port, &their_port));
+}
+
+TEST(ports_on_one_subnet_pair_by_name_where_a_rail_is_missing)
+{
+    struct fab_port_addresses mine = {.count = 3}, theirs = {.count = 2};
+    for (int rail = 0; rail < 3; rail++) {
+        mine.list[rail] = infiniband("fe80::1", rail + 1);
+        mine.list[rail].name_hash = rail;
+    }
+    theirs.list[0] = mine.list[0];
+    theirs.list[1] = mine.list[2];
+
+    int my_port, their_port;
+    assert_true(fab_verbs_pair_ports(&mine, &theirs, 2, &my_port, &their_port));
+    assert_true(my_port == 2 && their_port == 1);
+    assert_true(fab_verbs_pair_ports(&mine, &theirs, 1, &my_port, &their_port));
+    assert_true(my_port == 2 && their_port == 1);
 }
 
 TEST(roce_paths_go_by_gid_even_where_a_port_reports_a_lid)
@@ -99,6 +117,7 @@ int main(void)
         cmocka_unit_test(near_addresses_come_first_and_shared_ones_never),
         cmocka_unit_test(device_lists_allow_and_avoid),
         cmocka_unit_test(ports_pair_by_subnet_and_never_across_link_layers),
+        cmocka_unit_test(ports_on_one_subnet_pair_by_name_where_a_rail_is_missing),
         cmocka_unit_test(roce_paths_go_by_gid_even_where_a_port_reports_a_lid),
         cmocka_unit_test(infiniband_paths_go_by_lid_and_add_a_route_header_when_needed),
     };

@@ -243,8 +243,11 @@ fab_status fab_verbs_open(const char *devices, struct fab_verbs **opened,
         fab_verbs_close(verbs);
         return status;
     }
-    for (ports->count = 0; ports->count < verbs->port_count; ports->count++)
-        ports->list[ports->count] = verbs->ports[ports->count].address;
+    *ports = (struct fab_port_addresses){.count = verbs->port_count};
+    for (int port = 0; port < verbs->port_count; port++) {
+        ports->list[port] = verbs->ports[port].address;
+        ports->rails += verbs->ports[port].merit == verbs->ports[0].merit;
+    }
     *opened = verbs;
     return FAB_OK;
 }
@@ -263,4 +266,12 @@ void fab_verbs_close(struct fab_verbs *verbs)
 struct fab_hub *fab_verbs_hub(struct fab_verbs *verbs)
 {
     return &verbs->hub;
+}
+
+void fab_verbs_port_names(const struct fab_verbs *verbs, int port, const char **device,
+                          const char **interface)
+{
+    const struct fab_port *named = &verbs->ports[port];
+    *device = ibv_get_device_name(named->device->device);
+    *interface = *named->interface ? named->interface : NULL;
 }

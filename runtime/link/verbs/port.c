@@ -1,10 +1,12 @@
 #include "runtime/link/verbs/port.h"
 
+#include "base/integer.h"
 #include "base/log.h"
+#include "runtime/os/interfaces.h"
 
 #include <endian.h>
 #include <errno.h>
-#include <net/if.h>
+
 #include <stdio.h>
 
 enum { PKEY_FULL_MEMBER = 0x8000, SUBNET_PREFIX_BITS = 64 };
@@ -58,15 +60,24 @@ static uint16_t find_pkey(const struct fab_port *port, int table_length)
 }
 
 /* A RoCE port also goes by the name of its network interface. */
-static bool is_allowed(const char *devices, const struct fab_port *port, unsigned interface_index)
+static bool is_allowed(const char *devices, const struct fab_port *port)
 {
-    char interface[IF_NAMESIZE];
     bool by_name =
         fab_devices_allow(devices, ibv_get_device_name(port->device->device), port->number);
-    if (!if_indextoname(interface_index, interface))
+    if (*port->interface == '\0')
         return by_name;
-    bool by_interface = fab_devices_allow(devices, interface, 0);
+    bool by_interface = fab_devices_allow(devices, port->interface, 0);
     return *devices == '^' ? by_name && by_interface : by_name || by_interface;
+}
+
+/* In units of 0.5 Gbit/s. Both fields have one bit set, in the order of ibv_query_port(3). */
+static int rate_of(const struct ibv_port_attr *facts)
+{
+    static const int lanes[] = {1, 4, 8, 12, 2}, lane_rates[] = {5, 10, 20, 20, 28, 50, 100, 200};
+    if (facts->active_width == 0 || facts->active_speed == 0)
+        return 0;
+    return lanes[fab_min(fab_log2_floor(facts->active_width), FAB_LENGTH(lanes) - 1)] *
+           lane_rates[fab_log2_floor(facts->active_speed)];
 }
 
 static fab_status inspect(struct fab_port *port, const char *devices)
@@ -80,16 +91,19 @@ static fab_status inspect(struct fab_port *port, const char *devices)
                         ibv_port_state_str(facts.state));
     if (!find_gid(port, facts.gid_tbl_len, &gid))
         return fab_fail(FAB_ERR_SYSTEM, "%s has no GID", port->name);
-    if (!is_allowed(devices, port, gid.ndev_ifindex))
+    if_indextoname(gid.ndev_ifindex, port->interface);
+    if (!is_allowed(devices, port))
         return fab_fail(FAB_ERR_SETTING, "FABCOLL_DEVICES leaves out %s", port->name);
 
     /* Some Ethernet ports report a LID, so only the link layer can tell them apart. */
     bool ethernet = facts.link_layer == IBV_LINK_LAYER_ETHERNET;
     struct in6_addr ip = gid_as_ip(&gid.gid);
+    port->merit = 2 * rate_of(&facts) + !ethernet;
     port->gid_index = gid.gid_index;
     port->pkey_index = find_pkey(port, facts.pkey_tbl_len);
     port->address = (struct fab_port_address){
-        .gid = {ip, ethernet ? fab_address_local_prefix(&ip) : SUBNET_PREFIX_BITS},
+        .gid = {ip, ethernet ? fab_interfaces_prefix_of(&ip) : SUBNET_PREFIX_BITS},
+        .name_hash = (uint16_t)fab_hash_text(0, port->name),
         .lid = facts.lid,
         .mtu = facts.active_mtu,
         .ethernet = ethernet,
@@ -131,16 +145,32 @@ static fab_status open_port(struct ibv_device *device, int number, const char *d
     return status;
 }
 
+/* Keeps the best in order of merit, and equals in the order of their coming. */
+static void insert(struct fab_port ports[FAB_PORTS_MAX], int *count, const struct fab_port *port)
+{
+    if (*count == FAB_PORTS_MAX && ports[*count - 1].merit >= port->merit) {
+        ibv_close_device(port->device);
+        return;
+    }
+    if (*count == FAB_PORTS_MAX)
+        ibv_close_device(ports[--*count].device);
+    int place = (*count)++;
+    for (; place > 0 && ports[place - 1].merit < port->merit; place--)
+        ports[place] = ports[place - 1];
+    ports[place] = *port;
+}
+
 fab_status fab_ports_open(const char *devices, struct fab_port ports[FAB_PORTS_MAX], int *count)
 {
     struct ibv_device **list = ibv_get_device_list(NULL);
     fab_status status = fab_fail(FAB_ERR_SYSTEM, "it has no RDMA device");
     *count = 0;
     for (struct ibv_device **device = list; device && *device; device++) {
-        for (int number = 1, last = 1; number <= last && *count < FAB_PORTS_MAX; number++) {
-            status = open_port(*device, number, devices, &ports[*count], &last);
+        for (int number = 1, last = 1; number <= last; number++) {
+            struct fab_port port;
+            status = open_port(*device, number, devices, &port, &last);
             if (status == FAB_OK)
-                ++*count;
+                insert(ports, count, &port);
             else
                 fab_log(FAB_LOG_INFO, "%s", fab_last_error());
         }
@@ -157,22 +187,35 @@ static bool can_route(const struct fab_port_address *a, const struct fab_port_ad
            IN6_IS_ADDR_LINKLOCAL(&a->gid.ip) == IN6_IS_ADDR_LINKLOCAL(&b->gid.ip);
 }
 
+/* Higher is better; 0 is of no use. On one subnet, as all of an InfiniBand fabric mostly is, like
+ * names are the best sign of one rail, and then like positions. */
+static int pair_merit(const struct fab_port_address *a, const struct fab_port_address *b,
+                      bool same_position)
+{
+    if (!can_route(a, b))
+        return 0;
+    return 1 + 4 * fab_address_shares_subnet(&a->gid, &b->gid.ip) +
+           2 * (a->name_hash == b->name_hash) + same_position;
+}
+
 bool fab_verbs_pair_ports(const struct fab_port_addresses *mine,
                           const struct fab_port_addresses *theirs, int preferred, int *my_port,
                           int *their_port)
 {
-    for (int routed = 0; routed <= 1; routed++) {
-        for (int i = 0; i < mine->count * theirs->count; i++) {
-            /* Ports with the same index are the likeliest to share a rail, so they come first. */
-            *my_port = (preferred + i / theirs->count) % mine->count;
-            *their_port = (*my_port + i) % theirs->count;
-            const struct fab_port_address *a = &mine->list[*my_port],
-                                          *b = &theirs->list[*their_port];
-            if (can_route(a, b) && (routed || fab_address_shares_subnet(&a->gid, &b->gid.ip)))
-                return true;
+    int best = 0;
+    for (int i = 0; i < mine->count; i++) {
+        int a = (preferred + i) % mine->count;
+        for (int b = 0; b < theirs->count; b++) {
+            /* Mere position is no reason to leave the preferred port. */
+            int merit = pair_merit(&mine->list[a], &theirs->list[b], a == b);
+            if (merit > best && (best == 0 || a == *my_port || (merit - 1) / 2 > (best - 1) / 2)) {
+                best = merit;
+                *my_port = a;
+                *their_port = b;
+            }
         }
     }
-    return false;
+    return best > 0;
 }
 
 struct ibv_ah_attr fab_port_path(const struct fab_port *port, const struct fab_port_address *remote,

@@ -11,13 +11,14 @@ enum { FAB_PORTS_MAX = 8 };
 /* What a peer must know of a port to reach it. */
 struct fab_port_address {
     struct fab_address gid; /* the prefix is the subnet's */
-    uint16_t lid;
+    uint16_t lid, name_hash;
     uint8_t mtu; /* enum ibv_mtu */
     bool ethernet, roce_v1, needs_grh;
 };
 
 struct fab_port_addresses {
     uint8_t count;
+    uint8_t rails; /* so many at the front are the fastest, and of one link layer */
     struct fab_port_address list[FAB_PORTS_MAX];
 };
 
@@ -35,6 +36,10 @@ struct fab_verbs;
 fab_status fab_verbs_open(const char *devices, struct fab_verbs **verbs,
                           struct fab_port_addresses *ports);
 void fab_verbs_close(struct fab_verbs *verbs); /* after its links */
+
+/* The names of a port's device and, unless it has none, of its network interface. */
+void fab_verbs_port_names(const struct fab_verbs *verbs, int port, const char **device,
+                          const char **interface);
 
 struct fab_hub *fab_verbs_hub(struct fab_verbs *verbs);
 

@@ -1,0 +1,26 @@
+/* This host's network interfaces. */
+#ifndef FAB_RUNTIME_OS_INTERFACES_H
+#define FAB_RUNTIME_OS_INTERFACES_H
+
+#include "runtime/os/address.h"
+
+#include <net/if.h>
+
+struct fab_interfaces {
+    struct fab_addresses addresses; /* best first */
+    char names[FAB_ADDRESSES_MAX][IF_NAMESIZE];
+    /* So many at the front are rails: interfaces as fast as the first, and named like it. That
+     * keeps bulk data off a management network. */
+    int rails;
+};
+
+/* Whether FABCOLL_DEVICES allows the device `name`, or its `port` if that is not 0. */
+bool fab_devices_allow(const char *devices, const char *name, int port);
+
+/* Those that are up, but for loopback. If `devices` lists interfaces, only those, all as rails. */
+fab_status fab_interfaces_find(const char *devices, struct fab_interfaces *interfaces);
+
+/* The prefix that `ip` has on this host, or 128 if it is not here. */
+uint8_t fab_interfaces_prefix_of(const struct in6_addr *ip);
+
+#endif
