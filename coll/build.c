@@ -16,7 +16,11 @@ static void build_method(const struct fab_task *task, const struct fab_method *m
     enum fab_collective collective = task->problem->collective;
     if (task->size > 1)
         method->build(task);
-    else if (collective != FAB_BARRIER && collective != FAB_BROADCAST && has_result(task))
+    else if (collective == FAB_BARRIER || collective == FAB_BROADCAST || !has_result(task))
+        return;
+    else if (fab_collectives[collective].reduces)
+        fab_add_lone_fold(task, fab_all_segments(task), task->in);
+    else
         fab_add_pass_through(task, fab_all_segments(task));
 }
 

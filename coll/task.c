@@ -157,6 +157,13 @@ void fab_add_fold(const struct fab_task *task, struct fab_span blocks, struct fa
                                          .copy = copy, .move = move});
 }
 
+void fab_add_lone_fold(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
+{
+    struct fab_move move = fab_local(blocks, from, task->out);
+    move.with = from;
+    fab_add_step(task, (struct fab_step){FAB_FOLD, 1, .operands = 1, .move = move});
+}
+
 void fab_add_signal(const struct fab_task *task, int phase)
 {
     fab_add_step(task, (struct fab_step){FAB_SIGNAL, 1, .phase = phase});

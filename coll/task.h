@@ -75,6 +75,10 @@ void fab_add_pass_through(const struct fab_task *task, struct fab_span blocks);
 void fab_add_fold(const struct fab_task *task, struct fab_span blocks, struct fab_area rows,
                   int operands, struct fab_area into, struct fab_area copy);
 
+/* Makes the result of a reduction that has one operand. A copy would not do: logical results are
+ * 0 or 1, and there is only one NaN. */
+void fab_add_lone_fold(const struct fab_task *task, struct fab_span blocks, struct fab_area from);
+
 #define FAB_NO_AREA ((struct fab_area){0})
 
 void fab_add_signal(const struct fab_task *task, int phase);

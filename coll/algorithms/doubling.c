@@ -104,7 +104,9 @@ static void build_scan(const struct fab_task *task)
     bool has_prefix = task->problem->collective == FAB_SCAN;
 
     fab_add_move(task, 1, fab_local(all, task->in, sum));
-    if (has_prefix)
+    if (has_prefix && task->me == 0)
+        fab_add_lone_fold(task, all, task->in);
+    else if (has_prefix)
         fab_add_pass_through(task, all);
     for (int bit = 1; bit < task->size; bit *= 2) {
         int partner = task->me ^ bit;
@@ -118,7 +120,10 @@ static void build_scan(const struct fab_task *task)
         if (partner > task->me)
             continue;
         struct fab_move extend = fab_local(all, theirs, task->out);
-        fab_add_move(task, 1, has_prefix ? fab_reducing(extend, task->out, false) : extend);
+        if (!has_prefix && task->me == 1)
+            fab_add_lone_fold(task, all, theirs);
+        else
+            fab_add_move(task, 1, has_prefix ? fab_reducing(extend, task->out, false) : extend);
         has_prefix = true;
     }
 }
