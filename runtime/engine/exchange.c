@@ -37,6 +37,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
         };
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
             flow->signature.count = fab_block_count(lane, move, range.start);
+            flow->signature.in_place = fab_signature_in_place(shape, flow->signature.count);
             flow->asks = lane->slice == 0;
         }
         half->cursor = (struct fab_cursor){.range = range};

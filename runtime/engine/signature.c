@@ -24,7 +24,7 @@ struct fab_signature fab_signature_of(const struct fab_shape *shape,
         .algorithm = fab_algorithm_index(algorithm),
         .uneven = shape->uneven,
         .reproducible = shape->reproducible,
-        .in_place = shape->collective == FAB_ALLTOALL && shape->in_place,
+        .in_place = !shape->uneven && fab_signature_in_place(shape, shape->count),
     };
 }
 

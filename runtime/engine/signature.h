@@ -10,6 +10,13 @@ struct fab_signature fab_signature_of(const struct fab_shape *shape,
                                       const struct fab_reduction *reduction,
                                       const struct fab_algorithm *algorithm);
 
+/* An alltoall in place has shorter slices, so both ends of a block of `count` must agree on it. A
+ * rank with nothing to exchange need not, and with null buffers it could not even say. */
+static inline bool fab_signature_in_place(const struct fab_shape *shape, uint64_t count)
+{
+    return shape->collective == FAB_ALLTOALL && shape->in_place && count > 0;
+}
+
 struct fab_call_name {
     char text[24];
 };
