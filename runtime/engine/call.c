@@ -85,6 +85,7 @@ static void start(fab_request *request)
     fab_comm *comm = request->comm;
     request->call = ++comm->calls;
     request->signature = &call->signature;
+    fab_signature_trace_roots(&call->signature, &comm->root_trace);
     comm->recent[request->call % FAB_RECENT_CALLS] = call->signature;
     call->scratch = (struct fab_scratch){0};
     call->transports = 0;

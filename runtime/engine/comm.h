@@ -18,6 +18,7 @@ struct fab_comm {
     int references; /* the user's, and each request's */
 
     uint64_t children, calls; /* made so far; calls are numbered from 1 */
+    uint64_t root_trace;
     int running_calls;
     struct fab_list queued_calls;
     struct fab_signature recent[FAB_RECENT_CALLS]; /* by call number */

@@ -56,8 +56,9 @@ static const char *op_name(uint8_t op)
 static void describe(char *text, size_t size, const struct fab_signature *one,
                      const struct fab_signature *other)
 {
-    bool hashed = one->uneven && one->collective < FAB_COLLECTIVE_COUNT &&
-                  !fab_collectives[one->collective].private_counts;
+    bool known = one->collective < FAB_COLLECTIVE_COUNT;
+    bool hashed = one->uneven && known && !fab_collectives[one->collective].private_counts;
+    bool rooted = known && fab_collectives[one->collective].rooted;
     if (one->collective != other->collective || one->uneven != other->uneven ||
         one->finalizing != other->finalizing)
         snprintf(text, size, "%s", "");
@@ -72,8 +73,13 @@ static void describe(char *text, size_t size, const struct fab_signature *one,
         snprintf(text, size, " in %s mode", one->reproducible ? "reproducible" : "the default");
     else if (one->op != other->op)
         snprintf(text, size, " with operation %s", op_name(one->op));
-    else if (one->root != other->root)
+    else if (one->root != other->root && rooted)
         snprintf(text, size, " with root %d", one->root);
+    else if ((one->root ^ other->root) & FAB_TRACE_ROOT_MASK)
+        snprintf(text, size, " after a call with root %d", one->root & FAB_TRACE_ROOT_MASK);
+    else if (one->root != other->root)
+        snprintf(text, size, " after rooted calls whose digest is %x",
+                 (unsigned)one->root >> FAB_TRACE_ROOT_BITS);
     else if (one->in_place != other->in_place)
         snprintf(text, size, " %s place", one->in_place ? "in" : "out of");
     else

@@ -17,6 +17,19 @@ static inline bool fab_signature_in_place(const struct fab_shape *shape, uint64_
     return shape->collective == FAB_ALLTOALL && shape->in_place && count > 0;
 }
 
+/* Two ranks that each take themselves for the root only send, so neither sees the other's
+ * signature. Calls without a root therefore use that field for a trace of the rooted calls before
+ * them: the last root, and above it some bits of a hash of them all. */
+enum { FAB_TRACE_ROOT_BITS = 20, FAB_TRACE_ROOT_MASK = (1 << FAB_TRACE_ROOT_BITS) - 1 };
+
+static inline void fab_signature_trace_roots(struct fab_signature *signature, uint64_t *trace)
+{
+    if (fab_collectives[signature->collective].rooted)
+        *trace = fab_hash(*trace, signature->collective) << FAB_TRACE_ROOT_BITS | signature->root;
+    else
+        signature->root = (int32_t)(*trace & INT32_MAX);
+}
+
 struct fab_call_name {
     char text[24];
 };

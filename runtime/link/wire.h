@@ -14,7 +14,7 @@
  * before any of the data is used. */
 struct fab_signature {
     uint64_t count;
-    int32_t root; /* or a message's tag */
+    int32_t root; /* or a trace of earlier roots, or a message's tag */
     uint8_t collective, dtype, op;
     uint8_t algorithm : 4;
     uint8_t uneven : 1, reproducible : 1, in_place : 1, finalizing : 1;

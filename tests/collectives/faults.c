@@ -24,6 +24,10 @@ static fab_status disagree(void *data, bool odd)
     fab_opts opts = FAB_OPTS_INIT;
     if (is("root"))
         return fab_broadcast(world, data, 1000, FAB_F32, odd ? rank : 0, NULL);
+    if (is("earlier_root")) {
+        fab_status status = fab_broadcast(world, data, 1, FAB_F32, odd ? rank : 0, NULL);
+        return status == FAB_OK ? fab_gather(world, NULL, NULL, 0, FAB_F32, 0, NULL) : status;
+    }
     if (is("absent_root"))
         return fab_broadcast(world, data, 1000, FAB_F32, odd ? 0 : size - 1, NULL);
     if (is("call") && odd)

@@ -136,12 +136,14 @@ expect_reports() {
         fail "expected $1 ranks to get FAB_ERR_$2:"$'\n'"$(cat out err)"
 }
 
-# mismatch KIND ONE OTHER: no rank is left to time out, and each names both values.
+# mismatch KIND ONE OTHER: no rank is left to time out, and the error names both values. A
+# bystander that hears nothing before the others have exited can only report their loss.
 mismatch() {
     local ranks
     for ranks in 2 5; do
         FABCOLL_TIMEOUT=20 succeeds fabrun -np "$ranks" "$scenario" mismatch "$1"
-        expect_reports "$ranks" "MISMATCH: .*(\b$2\b.*\b$3\b|\b$3\b.*\b$2\b)"
+        expect_reports "$ranks" "(MISMATCH: .*(\b$2\b.*\b$3\b|\b$3\b.*\b$2\b)|PEER: )"
+        expect_match out FAB_ERR_MISMATCH
     done
 }
 
@@ -154,6 +156,7 @@ test_counts_differ() {
 
 test_roots_differ() {
     on_each_link mismatch root 'root 0' 'root [14]'
+    on_each_link mismatch earlier_root digest digest
     on_each_link mismatch absent_root 'root 0' 'root [14]'
 }
 
