@@ -91,20 +91,20 @@ static void add_nothing(const void *left, void *right, size_t count, fab_dtype d
 
 static void bad_values(void)
 {
-    REFUSED(fab_allreduce(world, in, out, 1, 99, FAB_SUM, NULL), "type 99");
-    REFUSED(fab_allgather(world, in, out, 0, -1, NULL), "type -1");
-    REFUSED(fab_send(world, in, 1, 14, 0, 0, NULL), "type 14");
+    REFUSED(fab_allreduce(world, in, out, 1, 99, FAB_SUM, NULL), "99 .*type");
+    REFUSED(fab_allgather(world, in, out, 0, -1, NULL), "-1 .*type");
+    REFUSED(fab_send(world, in, 1, 14, 0, 0, NULL), "14 .*type");
     REFUSED(fab_allreduce(world, in, out, 1, FAB_F32, 99, NULL), "operation 99");
     REFUSED(fab_allreduce(world, in, out, 1, FAB_F32, FAB_BXOR, NULL), "bxor.*f32");
     REFUSED(fab_scan(world, in, out, 1, FAB_F32, FAB_AVG, NULL), "avg");
     REFUSED(fab_exscan(world, in, out, 1, FAB_F32, FAB_AVG, NULL), "avg");
-    REFUSED(fab_broadcast(world, in, 1, FAB_F32, 2, NULL), "root 2");
-    REFUSED(fab_reduce(world, in, out, 1, FAB_F32, FAB_SUM, -1, NULL), "root -1");
-    REFUSED(fab_send(world, in, 1, FAB_F32, 2, 0, NULL), "rank 2");
-    REFUSED(fab_send(world, in, 1, FAB_F32, FAB_ANY_RANK, 0, NULL), "rank -1");
-    REFUSED(fab_send(world, in, 1, FAB_F32, 0, FAB_ANY_TAG, NULL), "tag -1");
-    REFUSED(fab_recv(world, out, 1, FAB_F32, -2, 0, NULL, NULL), "rank -2");
-    REFUSED(fab_recv(world, out, 1, FAB_F32, 0, -2, NULL, NULL), "tag -2");
+    REFUSED(fab_broadcast(world, in, 1, FAB_F32, 2, NULL), "root is 2");
+    REFUSED(fab_reduce(world, in, out, 1, FAB_F32, FAB_SUM, -1, NULL), "root is -1");
+    REFUSED(fab_send(world, in, 1, FAB_F32, 2, 0, NULL), "rank is 2");
+    REFUSED(fab_send(world, in, 1, FAB_F32, FAB_ANY_RANK, 0, NULL), "rank is -1");
+    REFUSED(fab_send(world, in, 1, FAB_F32, 0, FAB_ANY_TAG, NULL), "tag is -1");
+    REFUSED(fab_recv(world, out, 1, FAB_F32, -2, 0, NULL, NULL), "rank is -2");
+    REFUSED(fab_recv(world, out, 1, FAB_F32, 0, -2, NULL, NULL), "tag is -2");
 
     /* The first call leaves a cached plan, which must not keep the operation usable. */
     fab_op op;
@@ -114,7 +114,7 @@ static void bad_values(void)
     REFUSED(fab_allreduce(world, in, out, 1, FAB_F32, op, NULL), "freed");
 
     fab_comm *comm;
-    REFUSED(fab_comm_split(world, -2, 0, &comm), "color -2");
+    REFUSED(fab_comm_split(world, -2, 0, &comm), "color is -2");
     REFUSED(fab_comm_free(world), "fab_finalize");
     SUCCEEDS(fab_comm_dup(world, &comm));
     REFUSED(fab_finalize(comm), "fab_init|world");

@@ -63,6 +63,11 @@ struct trial trial_draw(fab_comm *comm, uint64_t seed, enum kind kind, size_t ma
     trial.root = (int)random_below(random, trial.size);
     trial.algorithm = draw_algorithm(random);
     trial.in_place = kind == BROADCAST || (kind != SEND_RECV && random_below(random, 3) == 0);
+    /* Only in an alltoall must the ranks agree on it. */
+    uint64_t private = random_bits(random) + trial.rank;
+    if (kind != BROADCAST && kind != ALLTOALL && kind != ALLTOALLV &&
+        random_below(&private, 4) == 0)
+        trial.in_place = false;
     trial.reproducible = random_below(random, 3) == 0;
     do {
         trial.dtype = random_below(random, DTYPE_COUNT);

@@ -49,26 +49,24 @@ test_every_algorithm_on_one_host() {
     expect_match out '^algorithm ring ran [1-9]'
 }
 
-# on_hosts LIST: a rank on each host that the list names, in that order.
+# on_hosts RANKS FABRUN-FLAG...
 on_hosts() {
-    local commas=${1//[^,]/}
-    random_cases $((${#commas} + 1)) 100 2M --host "$1" --rsh "$LAB/on"
+    random_cases "$1" 100 2M "${@:2}" --rsh "$LAB/on"
     expect_match out '^transports shm tcp$'
-    cat out >>all
-    succeeds fabrun -np $((${#commas} + 1)) --host "$1" --rsh "$LAB/on" \
-        "$random" --every-algorithm --seed "$seed" --max-bytes 500K
+    succeeds fabrun -np "$@" --rsh "$LAB/on" "$random" --every-algorithm --seed "$seed" \
+        --max-bytes 500K
     cat out >>all
 }
 
 unequal_and_interleaved_hosts() {
-    succeeds fabrun -np 5 --host h1,h2,h1,h3,h2 --rsh "$LAB/on" \
+    succeeds fabrun -np 5 --host h1:2,h2:2,h3:1 --map-by node --rsh "$LAB/on" \
         "$BUILD/tests/collectives/scenario" describe_world
-    expect_match out '^rank 2 of 5 on host 0 of 3'
+    expect_match out '^rank 3 of 5 on host 0 of 3'
     expect_match out '^rank 4 of 5 on host 1 of 3'
 
-    on_hosts h1,h1,h1,h2,h3,h3
-    on_hosts h1,h2,h1,h3,h2
-    on_hosts h1,h1,h2,h2
+    on_hosts 5 --host h1:2,h2:2,h3:1 --map-by node
+    on_hosts 6 --host h1:3,h2:1,h3:2
+    on_hosts 4 --host h1:2,h2:2
     succeeds fabrun -np 2 "$random" --every-algorithm --max-bytes 1K
     awk '$1 == "algorithm" { runs[$2] += $4 } END { for (name in runs) print name, runs[name] }' \
         all out >totals

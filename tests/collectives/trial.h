@@ -66,12 +66,13 @@ struct trial {
     int op, root, size;
     size_t count; /* of a block, or its upper bound in the uneven forms */
     const char *algorithm;
-    bool in_place, reproducible;
+    bool reproducible;
     bool inexact;  /* an AllReduce whose last bits are open, but must agree */
     bool portable; /* only what MPI defines too */
 
     fab_comm *comm;
     int rank;
+    bool in_place;
     bool packed; /* null offsets */
     struct side send, recv;
     char *memory, *expected; /* both buffers, among guard bytes */
