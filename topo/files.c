@@ -20,6 +20,7 @@ const char *fab_topo_format_name(enum fab_topo_format format)
         [FAB_TOPO_SLURM] = "Slurm topology.conf",
         [FAB_TOPO_IBNETDISCOVER] = "ibnetdiscover output",
         [FAB_TOPO_IBNETDISCOVER_PORTS] = "ibnetdiscover --ports output",
+        [FAB_TOPO_GUID_MAP] = "a map of hosts to GUIDs",
     };
     return names[format];
 }
@@ -103,6 +104,15 @@ static fab_status recognize(struct fab_topo_file *file)
         return recognize_xml(file);
     if (recognize_lines(file->text, &file->format))
         return FAB_OK;
+    if (has_shape(file->text + strcspn(file->text, ":"), ": 0x")) {
+        file->format = FAB_TOPO_GUID_MAP;
+        return FAB_OK;
+    }
+    if (strstr(file->text, "- topology:"))
+        return fab_fail(FAB_ERR_SETTING,
+                        "the topology file %s is Slurm's topology.yaml, which is not read; give "
+                        "the output of `scontrol show topology` instead",
+                        file->path);
     return fab_fail(FAB_ERR_SETTING,
                     "the topology file %s is not hwloc XML, NCCL XML, a Slurm topology.conf or the "
                     "output of ibnetdiscover",

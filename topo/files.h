@@ -10,6 +10,7 @@ enum fab_topo_format {
     FAB_TOPO_SLURM,
     FAB_TOPO_IBNETDISCOVER,
     FAB_TOPO_IBNETDISCOVER_PORTS, /* from --ports: a line for each port */
+    FAB_TOPO_GUID_MAP,            /* "host: 0xGUID" lines, of use only within another file */
 };
 
 /* A phrase for people, as in "NCCL XML". */
