@@ -78,12 +78,11 @@ void trial_allocate(struct trial *trial)
 static void write_block(const struct trial *trial, char *base, const struct side *side, int block,
                         const uint64_t *codes, size_t stride, size_t period, size_t phase)
 {
-    size_t size = fab_dtype_size(trial->dtype), count = side->counts[block], done = 0;
+    size_t size = fab_dtype_size(trial->dtype), count = side->counts[block];
     char *start = base + (side->base - trial->memory) + side->offsets[block] * size;
-    for (; done < count && done < period; done++)
-        set_code(start, done, trial->dtype, codes[(phase + done) % period * stride]);
-    for (; done < count; done *= 2)
-        memcpy(start + done * size, start, (done < count - done ? done : count - done) * size);
+    for (size_t i = 0; i < count && i < period; i++)
+        set_code(start, i, trial->dtype, codes[(phase + i) % period * stride]);
+    repeat(start, period * size, count * size);
 }
 
 static int source_of(const struct trial *trial, int block)

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 char failure_context[2048];
 
@@ -39,5 +41,20 @@ void *allocate(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);
     CHECK(memory);
+    /* Page faults would take most of the time of the tests on gibibytes. */
+    size_t skipped = -(uintptr_t)memory % (2 * MIB);
+    if (count * size >= 32 * MIB)
+        madvise((char *)memory + skipped, (count * size - skipped) & -(2 * MIB), MADV_HUGEPAGE);
     return memory;
+}
+
+void repeat(void *data, size_t period, size_t bytes)
+{
+    for (size_t done = period; done < bytes; done *= 2)
+        memcpy((char *)data + done, data, done < bytes - done ? done : bytes - done);
+}
+
+bool repeats(const void *data, size_t period, size_t bytes)
+{
+    return bytes <= period || memcmp(data, (const char *)data + period, bytes - period) == 0;
 }

@@ -26,4 +26,8 @@ void check_status(const char *file, int line, const char *call, fab_status actua
 /* Zeroed, and never null. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 
+/* The first `period` bytes, over and over. */
+void repeat(void *data, size_t period, size_t bytes);
+bool repeats(const void *data, size_t period, size_t bytes);
+
 #endif

@@ -58,7 +58,8 @@ static fab_status make_call(enum call call, float *data, size_t count, fab_opts 
     }
 }
 
-/* The peak is the process's own so far: code, libraries, shared memory and earlier calls count. */
+/* With an algorithm's name as the argument, only that one is measured.
+ * The peak is the process's own so far: code, libraries, shared memory and earlier calls count. */
 static void measure(size_t mebibytes, enum call call_count)
 {
     size_t count = mebibytes * MIB / sizeof(float);
@@ -66,6 +67,8 @@ static void measure(size_t mebibytes, enum call call_count)
     explicit_bzero(data, count * sizeof *data);
     for (enum call call = 0; call < call_count; call++)
         EACH_ALGORITHM (opts) {
+            if (*argument && !(opts.algorithm && strcmp(opts.algorithm, argument) == 0))
+                continue;
             SUCCEEDS(make_call(call, data, size, opts));
             if (opts.algorithm && strcmp(opts.algorithm, fab_comm_last_algorithm(world)) != 0)
                 continue;

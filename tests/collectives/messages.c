@@ -37,7 +37,7 @@ static void finish(struct message *messages, int count)
 
 static void check_marked(const uint8_t *bytes, size_t count, int mark)
 {
-    CHECK(count == 0 || (bytes[0] == (uint8_t)mark && memcmp(bytes, bytes + 1, count - 1) == 0));
+    CHECK(count == 0 || (bytes[0] == (uint8_t)mark && repeats(bytes, 1, count)));
     CHECK(bytes[count] == 0);
 }
 

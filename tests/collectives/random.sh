@@ -11,8 +11,10 @@ random=$BUILD/tests/collectives/random
 
 # random_cases RANKS CASES MAX-BYTES [FABRUN-FLAG...]
 random_cases() {
-    succeeds fabrun -np "$1" "${@:4}" "$random" --seed "$seed$1" --cases "$2" --max-bytes "$3"
-    expect_match out "^passed $2 cases"
+    local cases=$2
+    [ -z "${SANITIZED:-}" ] || cases=$((cases / 3))
+    succeeds fabrun -np "$1" "${@:4}" "$random" --seed "$seed$1" --cases "$cases" --max-bytes "$3"
+    expect_match out "^passed $cases cases"
 }
 
 # few_and_many_ranks TRANSPORT

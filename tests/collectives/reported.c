@@ -13,15 +13,14 @@ static void fill_bytes(uint8_t *bytes, size_t count, int factor, int term)
 {
     for (size_t i = 0; i < PERIOD; i++)
         bytes[i] = (uint8_t)(i * factor + term);
-    for (size_t done = PERIOD; done < count; done *= 2)
-        memcpy(bytes + done, bytes, done < count - done ? done : count - done);
+    repeat(bytes, PERIOD, count);
 }
 
 static void check_bytes(const uint8_t *bytes, size_t count, int factor, int term)
 {
     for (size_t i = 0; i < PERIOD; i++)
         CHECK(bytes[i] == (uint8_t)(i * factor + term));
-    CHECK(memcmp(bytes, bytes + PERIOD, count - PERIOD) == 0);
+    CHECK(repeats(bytes, PERIOD, count));
 }
 
 static void count_above_int_max(void)
@@ -118,14 +117,14 @@ static void expect_reduced(fab_dtype dtype, fab_op op, double value, double expe
     for (size_t k = 0; k < LENGTH(counts); k++) {
         void *data = allocate(counts[k], fab_dtype_size(dtype));
         uint64_t given = code_of(dtype, value), wanted = code_of(dtype, expected);
-        for (size_t i = 0; i < counts[k]; i++)
-            set_code(data, i, dtype, given);
+        size_t element = fab_dtype_size(dtype), bytes = counts[k] * element;
+        set_code(data, 0, dtype, given);
+        repeat(data, element, bytes);
         SUCCEEDS(fab_allreduce(world, data, data, counts[k], dtype, op, &opts));
-        for (size_t i = 0; i < counts[k]; i++)
-            if (code_at(data, i, dtype) != wanted)
-                FAIL("the %s %s by %s has %g at %zu, not %g", fab_dtype_name(dtype),
-                     fab_op_name(op), fab_comm_last_algorithm(world),
-                     value_of(dtype, code_at(data, i, dtype)), i, expected);
+        if (code_at(data, 0, dtype) != wanted || !repeats(data, element, bytes))
+            FAIL("the %s %s by %s starts with %g, and is not %g throughout", fab_dtype_name(dtype),
+                 fab_op_name(op), fab_comm_last_algorithm(world),
+                 value_of(dtype, code_at(data, 0, dtype)), expected);
         free(data);
     }
 }

@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
-# Fixed uses of the public interface on one host.
+# Fixed uses of the public interface, over shared memory and over TCP.
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/../tap.sh"
+# shellcheck source=tests/labs/lab.sh
+. "$SOURCE/tests/labs/lab.sh"
 
 export FABCOLL_TIMEOUT=60
 scenario=$BUILD/tests/collectives/scenario
@@ -71,6 +73,21 @@ test_memory_at_100_mib() {
 test_memory_at_1_gib() {
     need_memory 3
     on_each_link show_memory 2 memory_at_1_gib
+}
+
+memory_across_hosts() {
+    local name
+    for name in memory_at_100_mib memory_at_1_gib; do
+        succeeds fabrun --host h1:2,h2:1 --rsh "$LAB/on" "$scenario" "$name" hierarchical
+        expect_match out '^allreduce .* hierarchical: peak RSS'
+        sed 's/^/# 3 ranks on 2 hosts: /' out >>figures
+    done
+}
+
+test_memory_of_the_hierarchical_forms() {
+    need_memory 4
+    in_netlab 2 1 none memory_across_hosts
+    cat figures >&3
 }
 
 # ---- Concurrency ----

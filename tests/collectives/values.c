@@ -6,7 +6,7 @@ static void draw_terms(const struct trial *trial, uint64_t *random, uint64_t *co
 {
     static const int exact_up_to[DTYPE_COUNT] = {
         [FAB_F8E4M3] = 16, [FAB_F8E5M2] = 8,    [FAB_F16] = 2048,
-        [FAB_BF16] = 256,  [FAB_F32] = 1 << 24, [FAB_F64] = 1 << 30};
+        [FAB_BF16] = 256,  [FAB_F32] = 1 << 24, [FAB_F64] = 1 << 29};
     int left = exact_up_to[trial->dtype], share = 2 * left / trial->size + 1;
     int first = (int)random_below(random, trial->size);
     for (int i = 0; i < trial->size; i++) {
