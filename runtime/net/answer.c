@@ -105,9 +105,18 @@ static void drop_oldest_stranger(struct fab_net *net)
     fab_handshake_end(fab_container_of(net->strangers.next, struct fab_handshake, node));
 }
 
+/* However low the limit, most descriptors stay free for links and for the application. */
+static int strangers_allowed(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
+        return STRANGERS_MAX;
+    return (int)fab_clamp(limit.rlim_cur / 8, 1, STRANGERS_MAX);
+}
+
 static void admit(struct fab_net *net, int fd)
 {
-    if (net->stranger_count == STRANGERS_MAX)
+    if (net->stranger_count >= strangers_allowed())
         drop_oldest_stranger(net);
     struct fab_handshake *handshake = fab_handshake_create(net, sizeof *handshake, fd, on_event);
     if (!handshake) {
