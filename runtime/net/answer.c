@@ -7,11 +7,21 @@
 #include "runtime/os/socket.h"
 
 #include <stdio.h>
+#include <sys/eventfd.h>
 
 #define STRANGER_PATIENCE (30 * FAB_SECOND)
 #define ACCEPT_PAUSE      (100 * FAB_MILLISECOND)
 
 enum { STRANGERS_MAX = 128 };
+
+/* A rank with no descriptor left could not even take a call to refuse it, and the caller would wait
+ * for ever. So it keeps one spare, and grants nothing while that one is in use. */
+static fab_status keep_spare(struct fab_net *net)
+{
+    if (net->spare_descriptor < 0)
+        net->spare_descriptor = eventfd(0, EFD_CLOEXEC);
+    return net->spare_descriptor >= 0 ? FAB_OK : fab_fail_errno("cannot accept a connection");
+}
 
 static fab_status open_queue_pair(struct fab_handshake *handshake,
                                   struct fab_verbs_endpoint *endpoint)
@@ -65,10 +75,12 @@ static bool answer_hello(struct fab_handshake *handshake)
 
     struct fab_greeting answer = {.kind = FAB_WELCOME, .transport = hello->transport};
     int passenger = -1;
-    fab_status status = hello->transport
-                            ? prepare_link(handshake, &answer, &passenger)
-                            : fab_segment_hand_out(net, hello->segment.id, hello->segment.bytes,
-                                                   hello->segment.sharers, &passenger);
+    fab_status status = keep_spare(net);
+    if (status == FAB_OK)
+        status = hello->transport
+                     ? prepare_link(handshake, &answer, &passenger)
+                     : fab_segment_hand_out(net, hello->segment.id, hello->segment.bytes,
+                                            hello->segment.sharers, &passenger);
     if (status != FAB_OK) {
         answer.kind = FAB_REFUSED;
         snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
@@ -96,8 +108,11 @@ static bool listen_to(struct fab_handshake *handshake)
 static void on_event(struct fab_watch *watch, bool expired)
 {
     struct fab_handshake *handshake = fab_container_of(watch, struct fab_handshake, watch);
-    if (expired || !listen_to(handshake))
+    struct fab_net *net = handshake->net;
+    if (expired || !listen_to(handshake)) {
         fab_handshake_end(handshake);
+        keep_spare(net);
+    }
 }
 
 static void drop_oldest_stranger(struct fab_net *net)
@@ -140,10 +155,15 @@ static void on_call(struct fab_watch *watch, bool expired)
         fab_service_watch(&net->service, watch, EPOLLIN);
 
     int fd = fab_socket_accept(watch->fd);
+    if (fd < 0 && errno == EMFILE) {
+        if (net->stranger_count > 0)
+            drop_oldest_stranger(net);
+        else
+            fab_close(&net->spare_descriptor);
+        fd = fab_socket_accept(watch->fd);
+    }
     if (fd >= 0) {
         admit(net, fd);
-    } else if (errno == EMFILE && net->stranger_count > 0) {
-        drop_oldest_stranger(net);
     } else if (!fab_would_block() && errno != ECONNABORTED) {
         /* The call is still in the queue, and would wake us again at once. */
         fab_error_set_errno("cannot accept a connection");
@@ -155,6 +175,7 @@ static void on_call(struct fab_watch *watch, bool expired)
 
 fab_status fab_handshakes_listen(struct fab_net *net, struct fab_net_watch *listener)
 {
+    FAB_TRY(keep_spare(net));
     listener->net = net;
     fab_watch_init(&listener->watch, listener->watch.fd, on_call);
     return listener->watch.fd < 0 ? FAB_OK

@@ -145,6 +145,7 @@ fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
         .tcp.hub.fd = -1,
         .local_listener.watch.fd = -1,
         .tcp_listener.watch.fd = -1,
+        .spare_descriptor = -1,
         .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / boot->size, 16 * FAB_KIB, FAB_MIB),
     };
     net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
@@ -190,6 +191,7 @@ void fab_net_close(struct fab_net *net)
     fab_service_stop(&net->service);
     fab_close(&net->local_listener.watch.fd);
     fab_close(&net->tcp_listener.watch.fd);
+    fab_close(&net->spare_descriptor);
     fab_handshakes_end_all(net);
     fab_list_each_safe (node, &net->known_peers)
         fab_peer_destroy(fab_container_of(node, struct fab_peer, known));

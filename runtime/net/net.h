@@ -44,7 +44,7 @@ struct fab_net {
     struct fab_net_watch local_listener, tcp_listener;
     struct fab_list handshakes,
         strangers; /* handshakes under way, after and before the first proof */
-    int stranger_count;
+    int stranger_count, spare_descriptor;
     struct fab_list offered_segments;
     bool warned_of_tcp;
 
