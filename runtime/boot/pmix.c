@@ -6,11 +6,9 @@
 #include "runtime/boot/ops.h"
 
 #include "base/clock.h"
+#include "runtime/os/thread.h"
 
-#include <errno.h>
 #include <pmix.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,16 +69,12 @@ static fab_status run_errand(struct errand *errand, double timeout, const char *
     if (!errand)
         return fab_fail_memory("a PMIx request");
 
-    /* libpmix's own thread inherits the mask, and so takes none of the program's signals. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    /* libpmix's own thread inherits this one's mask, and so takes no signals either. */
     pthread_t thread;
-    errno = pthread_create(&thread, NULL, errand_thread, errand);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (errno != 0) {
+    fab_status status = fab_thread_start(&thread, "fabcoll-pmix", errand_thread, errand);
+    if (status != FAB_OK) {
         free(errand);
-        return fab_fail_errno("cannot start a thread to %s", goal);
+        return status;
     }
 
     int64_t deadline = fab_clock_now() + fab_clock_from_seconds(timeout);

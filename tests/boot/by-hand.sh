@@ -51,7 +51,9 @@ test_ipv6() {
 test_more_ranks_than_the_soft_descriptor_limit() {
     by_hand 40
     ulimit -Sn 24
-    all_meet
+    for rank in {0..39}; do start "$rank" "$sum"; done
+    finish 0 {0..39}
+    expect_ranks 40 "over shm"
 }
 
 test_more_ranks_than_the_hard_descriptor_limit() {

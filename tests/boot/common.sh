@@ -6,6 +6,8 @@ unset RANK WORLD_SIZE "${!MASTER_@}" "${!TORCHELASTIC_@}" "${!PMIX_@}" "${!PMI_@
 export FABCOLL_TIMEOUT=60
 
 probe=$BUILD/tests/boot/probe
+# shellcheck disable=SC2034 # for the scripts
+sum=$BUILD/tests/boot/sum
 
 # expect_ranks N [SUFFIX]: the file out has the line "rank R of N SUFFIX" once for each rank.
 expect_ranks() {

@@ -23,13 +23,17 @@ in_lab() {
     in_netlab 2 1 none "${@:2}"
 }
 
-# starts_ranks N LAUNCHER...
+# starts_ranks N LAUNCHER...: on two hosts.
 starts_ranks() {
-    succeeds "${@:2}" "$probe" at-once 2
-    expect_ranks "$1" "by PMIx"
+    succeeds "${@:2}" "$sum"
+    expect_ranks "$1" "over shm tcp"
     succeeds "${@:2}" "$probe" in-turn 5
     expect_ranks "$1" "by PMIx"
 }
+
+fabrun_itself() { starts_ranks 4 fabrun --host h1:2,h2:2 --rsh "$LAB/on"; }
+
+test_fabrun() { in_lab "" fabrun_itself; }
 
 # ---- Open MPI and PRRTE ----
 
@@ -53,6 +57,17 @@ prrte() {
 
 test_mpirun_5() { in_lab openmpi5 prrte mpirun; }
 test_prterun() { in_lab openmpi5 prrte prterun; }
+
+test_beside_mpi_in_any_order() {
+    local steps
+    [ -x "$BUILD/tests/boot/with_mpi" ] || skip "Open MPI's headers are not installed"
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # Open MPI's own
+    for steps in MFfm FMmf MFmf FfMFfm MCfm; do
+        succeeds "${mpirun4[@]}" -np 2 --mca pml ob1 --mca btl self,vader \
+            "$BUILD/tests/boot/with_mpi" "$steps"
+        expect_ranks 2
+    done
+}
 
 test_pmix_times_out_when_a_rank_never_joins() {
     need mpirun.openmpi
@@ -141,13 +156,21 @@ test_before_during_and_after_a_scripts_own_store() { in_lab pytorch beside_a_scr
 
 torchrun_on_each_node() {
     succeeds "$@" "$torchrun" --nnodes 2 --nproc-per-node 2 --rdzv-backend c10d \
-        --rdzv-endpoint h1:29400 --no-python "$probe"
-    expect_ranks 4 "by MASTER_ADDR"
+        --rdzv-endpoint h1:29400 --no-python "$sum"
+    expect_ranks 4 "over shm tcp"
 }
 
 test_torchrun_inside_srun() {
     in_lab "slurm pytorch" in_slurm torchrun_on_each_node srun --mpi=pmix -N 2 -n 2
 }
+
+fabrun_and_torchrun() {
+    torchrun_on_each_node fabrun --host h1,h2 --rsh "$LAB/on"
+    succeeds "$torchrun" --standalone --nproc-per-node 1 --no-python fabrun -np 3 "$probe"
+    expect_ranks 3 "by PMIx on one host"
+}
+
+test_torchrun_inside_and_outside_fabrun() { in_lab pytorch fabrun_and_torchrun; }
 
 test_mpirun_inside_torchruns_variables() {
     need mpirun.openmpi

@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -54,19 +53,10 @@ static bool turn_out_oldest(struct door *door)
     return false;
 }
 
-static bool raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max)
-        return false;
-    limit.rlim_cur = fab_min(2 * limit.rlim_cur, limit.rlim_max);
-    return setrlimit(RLIMIT_NOFILE, &limit) == 0;
-}
-
 static fab_status let_in(struct door *door, int listener)
 {
     int fd = accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0 && errno == EMFILE && !raise_descriptor_limit() && !turn_out_oldest(door))
+    if (fd < 0 && errno == EMFILE && !turn_out_oldest(door))
         return fab_fail_errno("rank 0 cannot hold a connection to each of %d ranks",
                               door->meeting->size);
     if (fd < 0)
