@@ -34,6 +34,7 @@ include tests/boot/local.mk
 include tests/collectives/local.mk
 include tests/labs/local.mk
 include tests/launcher/local.mk
+include tests/links/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
 include tests/topo/local.mk
