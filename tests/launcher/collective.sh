@@ -21,6 +21,7 @@ test_1024_ranks_on_128_hosts() {
 }
 
 test_64_ranks_with_few_descriptors() {
+    [ -z "${SANITIZED:-}" ] || omit "64 sanitized ranks take too long"
     ulimit -Sn 128
     launch_ok -np 64 "$sum"
     expect_lines "ok 64"

@@ -124,6 +124,7 @@ test_a_full_disk_is_an_error() {
 }
 
 test_few_descriptors() {
+    [ -z "${SANITIZED:-}" ] || omit "64 sanitized ranks take too long"
     (ulimit -Sn 128 && launch_ok -np 64 "$client")
     expect_lines "ok 64"
     (ulimit -n 128 && launch -np 64 "$client" && expect_status 125)
