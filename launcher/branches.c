@@ -20,6 +20,7 @@ static const struct fab_job *job;
 static const struct fab_branch_handlers *handlers;
 static struct branch *branches;
 static int branch_count;
+static bool stopping;
 
 static void abandon(struct branch *branch)
 {
@@ -32,10 +33,11 @@ static void on_broken(void *context, const char *why)
 {
     struct branch *branch = context;
     const char *host = job->hosts.items[branch->host];
+    enum fab_blame blame = stopping ? FAB_BLAME_LOW : FAB_BLAME_HIGH;
     if (branch->channel.greeted)
-        fab_uplink_fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH, "lost the daemon on %s: %s", host, why);
+        fab_uplink_fail(FAB_EXIT_LAUNCHER, blame, "lost the daemon on %s: %s", host, why);
     else
-        fab_uplink_fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH, "cannot start %s on %s through %s: %s",
+        fab_uplink_fail(FAB_EXIT_LAUNCHER, blame, "cannot start %s on %s through %s: %s",
                         job->fabrun, host, job->rsh.items[0], why);
     handlers->ended();
 }
@@ -166,6 +168,7 @@ void fab_branches_send(const struct fab_message *message, const void *payload)
 
 void fab_branches_stop(int signal_number)
 {
+    stopping = true;
     fab_branches_send(&(struct fab_message){FAB_MESSAGE_STOP, signal_number, 0, 0}, NULL);
     for (int i = 0; i < branch_count; i++)
         if (fab_channel_is_open(&branches[i].channel) && !branches[i].channel.greeted)

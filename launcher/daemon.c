@@ -146,7 +146,7 @@ static void fail_fence(void *unused)
 static void on_local_fence(bool intact, const void *data, size_t bytes)
 {
     fab_uplink_send(FAB_MESSAGE_WAITING, self.host, self.fences_finished + 1, NULL, 0);
-    if (intact)
+    if (intact && fab_ranks_are_all_alive()) /* libpmix forgets one that was lost earlier */
         add_to_fence(data, bytes);
     else
         fab_timer_set(&self.fence_timer, 2 * FAB_SECOND, fail_fence);

@@ -74,6 +74,11 @@ void fab_departure_reaped(struct fab_departure *departure, int wait_status)
     fab_timer_set(&timer, FAB_MILLISECOND, take_reaped);
 }
 
+bool fab_departure_has_begun(const struct fab_departure *departure)
+{
+    return !departure->pid || (departure->queued && fab_descendant_is_exiting(departure->pid));
+}
+
 void fab_departures_tick(void)
 {
     serve_queue(false);

@@ -28,6 +28,8 @@ void fab_departure_expect(struct fab_departure *departure, pid_t pid);
 void fab_departure_pipe_closed(void *context); /* a fab_departure */
 void fab_departure_reaped(struct fab_departure *departure, int wait_status);
 
+bool fab_departure_has_begun(const struct fab_departure *departure);
+
 /* To be called once a second, so that a rank that is stuck in its exit holds up no other. */
 void fab_departures_tick(void);
 

@@ -77,6 +77,7 @@ void fab_ranks_stop(int signal_number)
     fab_watch_stop(&self.starter);
     if (!self.stop_signal) {
         self.stop_signal = signal_number;
+        fab_server_hush();
         for (int local = 0; local < self.started; local++) {
             pid_t pid = self.ranks[local].life.pid;
             self.ranks[local].excused = pid && !fab_descendant_is_exiting(pid);
@@ -132,6 +133,14 @@ void fab_ranks_reap(pid_t pid, int wait_status)
     for (int local = 0; local < self.started; local++)
         if (self.ranks[local].life.pid == pid)
             fab_departure_reaped(&self.ranks[local].life, wait_status);
+}
+
+bool fab_ranks_are_all_alive(void)
+{
+    for (int local = 0; local < self.count; local++)
+        if (fab_departure_has_begun(&self.ranks[local].life))
+            return false;
+    return true;
 }
 
 bool fab_ranks_have_ended(void)

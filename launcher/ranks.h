@@ -29,6 +29,7 @@ void fab_ranks_stop(int signal_number);
 void fab_ranks_reap(pid_t pid, int wait_status);
 
 void fab_ranks_tick(void);
+bool fab_ranks_are_all_alive(void);
 bool fab_ranks_have_ended(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include <pmix.h>
 #include <pmix_server.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -241,6 +242,14 @@ fab_status fab_server_describe(int rank, struct fab_strings *variables)
         free(added[i]);
     free(added);
     return check(result, "prepare a rank");
+}
+
+/* libpmix writes to the stream, which glibc lets us replace; fab_say() writes to the descriptor. */
+void fab_server_hush(void)
+{
+    FILE *null = fopen("/dev/null", "we");
+    if (null)
+        stderr = null;
 }
 
 enum fab_client_state fab_server_client_state(int local_rank)

@@ -22,6 +22,10 @@ fab_status fab_server_start(const struct fab_job *job, int host, const char *scr
 /* Adds the variables by which `rank` finds the server. */
 fab_status fab_server_describe(int rank, struct fab_strings *variables);
 
+/* libpmix reports an error for each rank that is killed while it connects, which would only
+ * distract from the real cause. This keeps it quiet from now on. */
+void fab_server_hush(void);
+
 /* Ends the fence, with every host's data. */
 void fab_server_release_fence(const void *data, size_t bytes);
 

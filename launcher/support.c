@@ -13,7 +13,7 @@ void fab_say(const char *format, ...)
     va_start(values, format);
     char *line = fab_format_line(format, values);
     va_end(values);
-    fputs(line, stderr);
+    dprintf(STDERR_FILENO, "%s", line);
     free(line);
 }
 
@@ -22,7 +22,7 @@ void fab_insist(bool succeeded, const char *what)
     if (succeeded)
         return;
     fab_error_set_errno("cannot %s", what);
-    fprintf(stderr, "fabrun: %s\n", fab_last_error());
+    dprintf(STDERR_FILENO, "fabrun: %s\n", fab_last_error());
     _exit(FAB_EXIT_LAUNCHER);
 }
 
@@ -30,7 +30,7 @@ static void *allocated(void *memory)
 {
     if (memory)
         return memory;
-    fputs("fabrun: out of memory\n", stderr);
+    dprintf(STDERR_FILENO, "fabrun: out of memory\n");
     _exit(FAB_EXIT_LAUNCHER);
 }
 

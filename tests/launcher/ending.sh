@@ -33,12 +33,21 @@ test_exit_3_after_init_is_always_3() {
 }
 
 test_a_rank_that_leaves_with_0_hangs_no_fence() {
-    local misdeed
-    for misdeed in 'start 0' 'init 0' 'init finalize' 'fence finalize'; do
-        # shellcheck disable=SC2086 # two arguments
-        launch -np 3 --timeout 60 "$client" 1 $misdeed
-        [[ $status = 2 || $status = 125 ]] || fail "exit status $status after $misdeed"
+    local point
+    for point in start init fence; do
+        launch -np 3 --timeout 60 "$client" 1 $point 0
+        [[ $status = 2 || $status = 125 ]] || fail "exit status $status after leaving at $point"
         expect_match err "rank 1 (had exited with status 0|.* while other ranks waited)"
+    done
+}
+
+# Here the others may fail before it has exited, and then fabrun has nothing to say about it.
+test_a_rank_that_finalizes_early_hangs_no_fence() {
+    local point
+    for point in init fence; do
+        launch -np 3 --timeout 60 "$client" 1 $point finalize
+        [[ $status = 2 || $status = 125 ]] || fail "exit status $status after leaving at $point"
+        expect_match err "fence failed|rank 1 .* while other ranks waited"
     done
 }
 
