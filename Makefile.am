@@ -20,6 +20,7 @@ EXTRA_DIST = LICENSE dev
 
 include base/local.mk
 include topo/local.mk
+include topo/host/local.mk
 include coll/reduce/local.mk
 include coll/local.mk
 include runtime/boot/local.mk

@@ -13,3 +13,4 @@ topo_libtopo_la_SOURCES = \
 	topo/fabric/tour.c topo/fabric/tour.h \
 	topo/files.c topo/files.h \
 	topo/layout.c topo/layout.h
+topo_libtopo_la_LIBADD = topo/host/libhost.la

@@ -4,4 +4,6 @@
 
 #include "tools/topo/command.h"
 
+extern const struct topo_command topo_host_command;
+
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 static const struct topo_command *const commands[] = {
+    &topo_host_command,
     NULL,
 };
 
