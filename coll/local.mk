@@ -27,3 +27,12 @@ coll_libcheck_la_SOURCES = \
 	coll/check/check.c coll/check/check.h \
 	coll/check/symbol.h \
 	coll/check/world.c coll/check/world.h
+
+# Only fabtopo links the predictor.
+noinst_LTLIBRARIES += coll/libpredict.la
+coll_libpredict_la_SOURCES = \
+	coll/predict/figures.c coll/predict/figures.h \
+	coll/predict/predict.c coll/predict/predict.h \
+	coll/predict/routes.c coll/predict/routes.h \
+	coll/predict/slice.c \
+	coll/predict/traffic.c coll/predict/traffic.h
