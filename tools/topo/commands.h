@@ -5,5 +5,8 @@
 #include "tools/topo/command.h"
 
 extern const struct topo_command topo_host_command;
+extern const struct topo_command topo_fabric_command;
+extern const struct topo_command topo_plan_command;
+extern const struct topo_command topo_predict_command;
 
 #endif

@@ -36,13 +36,18 @@ void topo_json_append(json_t *array, json_t *item)
         give_up();
 }
 
+void topo_json_merge(json_t *object, json_t *more)
+{
+    if (json_object_update(object, more) != 0)
+        give_up();
+    json_decref(more);
+}
+
 void topo_json_print(json_t *object)
 {
     json_t *document = json_pack("{s:i, s:s}", "format", FORMAT, "version", PACKAGE_VERSION);
-    if (json_object_update(document, object) != 0)
-        give_up();
+    topo_json_merge(document, object);
     json_dumpf(document, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     putchar('\n');
     json_decref(document);
-    json_decref(object);
 }

@@ -11,6 +11,9 @@ json_t *topo_json_text(const char *text);
 /* Appends `item`, which the array then owns. */
 void topo_json_append(json_t *array, json_t *item);
 
+/* Moves the keys of `more` to `object`, and frees it. */
+void topo_json_merge(json_t *object, json_t *more);
+
 /* Prints the keys `format` and `version`, then those of `object`, and frees it. */
 void topo_json_print(json_t *object);
 

@@ -5,8 +5,7 @@
 #include <string.h>
 
 static const struct topo_command *const commands[] = {
-    &topo_host_command,
-    NULL,
+    &topo_host_command, &topo_fabric_command, &topo_plan_command, &topo_predict_command, NULL,
 };
 
 static void print_help(void)
