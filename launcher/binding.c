@@ -3,16 +3,14 @@
  * the same goes for RDMA adapters, if each rank can have its own. */
 #include "launcher/binding.h"
 
-#include "base/integer.h"
-#include "base/text.h"
+#include "topo/host/choice.h"
+#include "topo/host/from_hwloc.h"
+#include "topo/host/visible.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum { DEVICES_MAX = 256 };
 
 struct devices {
-    hwloc_obj_t items[DEVICES_MAX];
+    hwloc_const_cpuset_t near[FAB_HOST_NICS_MAX];
     int count;
 };
 
@@ -25,21 +23,9 @@ static hwloc_bitmap_t new_set(void)
 
 fab_status fab_binding_load(bool with_devices, hwloc_topology_t *topology)
 {
-    /* sysfs says all that we need. The others start GPU runtimes, or try X displays. */
-    static const char *const unwanted[] = {"gl", "opencl", "cuda", "nvml", "rsmi", "levelzero"};
     setenv("HWLOC_PLUGINS_PATH", "", false);
-    if (hwloc_topology_init(topology) != 0)
-        return fab_fail_errno("cannot start hwloc");
-    for (size_t i = 0; i < FAB_LENGTH(unwanted); i++)
-        hwloc_topology_set_components(*topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST,
-                                      unwanted[i]);
-
-    /* hwloc would ignore these two if HWLOC_COMPONENTS is set, or if they are wrong. */
-    const char *file = getenv("HWLOC_XMLFILE"), *synthetic = getenv("HWLOC_SYNTHETIC");
-    if (file && *file && hwloc_topology_set_xml(*topology, file) != 0)
-        return fab_fail_errno("cannot read HWLOC_XMLFILE %s", file);
-    if (synthetic && *synthetic && hwloc_topology_set_synthetic(*topology, synthetic) != 0)
-        return fab_fail_errno("cannot read HWLOC_SYNTHETIC");
+    FAB_TRY(fab_hwloc_open(topology));
+    FAB_TRY(fab_hwloc_follow_environment(*topology));
     if (with_devices)
         hwloc_topology_set_io_types_filter(*topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     if (hwloc_topology_load(*topology) != 0)
@@ -47,62 +33,35 @@ fab_status fab_binding_load(bool with_devices, hwloc_topology_t *topology)
     return FAB_OK;
 }
 
-static bool is_gpu(const struct hwloc_pcidev_attr_s *pci)
+static void add_device(struct devices *found, const struct fab_host *host,
+                       const struct fab_device *device)
 {
-    /* The vendor tells a GPU with a display port from a server's management chip. */
-    enum { VGA = 0x0300, DISPLAY = 0x03, ACCELERATOR = 0x12, NVIDIA = 0x10de, AMD = 0x1002 };
-    if (pci->class_id == VGA)
-        return pci->vendor_id == NVIDIA || pci->vendor_id == AMD;
-    return pci->class_id >> 8 == DISPLAY || pci->class_id >> 8 == ACCELERATOR;
+    found->near[found->count++] = fab_host_cpus_near(host, device->place);
 }
 
-static uint64_t bus_address(hwloc_obj_t device)
-{
-    const struct hwloc_pcidev_attr_s *pci = &device->attr->pcidev;
-    return (uint64_t)pci->domain << 24 | pci->bus << 16 | pci->dev << 8 | pci->func;
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uint64_t a = bus_address(*(const hwloc_obj_t *)left),
-             b = bus_address(*(const hwloc_obj_t *)right);
-    return (a > b) - (a < b);
-}
-
-/* GPUs that are named by UUID cannot be told apart here, so then none counts. */
-static void keep_visible(struct devices *gpus, const char *visible)
-{
-    struct devices all = *gpus;
-    char *copy = fab_copy(visible), *rest = copy;
-    uint64_t index;
-    for (gpus->count = 0; rest && gpus->count < all.count;) {
-        if (!fab_text_to_count(fab_text_trim(strsep(&rest, ",")), all.count - 1, &index))
-            break;
-        gpus->items[gpus->count++] = all.items[index];
-    }
-    free(copy);
-}
-
-static void find_devices(hwloc_topology_t topology, int ranks, const char *visible_gpus,
+static void find_devices(const struct fab_host *host, int ranks, char *const *variables,
                          struct devices *found)
 {
+    struct fab_visible_gpus visible;
+    fab_visible_gpus_find(&visible, host, variables);
     found->count = 0;
-    for (hwloc_obj_t pci = NULL; (pci = hwloc_get_next_pcidev(topology, pci));)
-        if (is_gpu(&pci->attr->pcidev) && found->count < DEVICES_MAX)
-            found->items[found->count++] = pci;
-    qsort(found->items, found->count, sizeof(hwloc_obj_t), compare_addresses);
-    if (visible_gpus)
-        keep_visible(found, visible_gpus);
+    for (int i = 0; i < visible.count; i++)
+        add_device(found, host, &host->gpus[visible.gpus[i]].device);
     if (found->count > 0)
         return;
 
-    for (hwloc_obj_t device = NULL; (device = hwloc_get_next_osdev(topology, device));)
-        if (device->attr->osdev.type == HWLOC_OBJ_OSDEV_OPENFABRICS && found->count < DEVICES_MAX)
-            found->items[found->count++] = device;
+    bool best[FAB_HOST_NICS_MAX];
+    fab_choice_candidates(host, best);
+    fab_choice_keep_best(host, best);
+    /* In the order of the tree, which is that of the cores. */
+    for (int place = 0; place < host->place_count; place++)
+        for (int i = 0; i < host->nic_count; i++)
+            if (best[i] && host->nics[i].rdma && host->nics[i].device.place == place)
+                add_device(found, host, &host->nics[i].device);
     if (found->count < ranks)
         found->count = 0;
     for (int rank = 0; rank < ranks && found->count > 0; rank++)
-        found->items[rank] = found->items[rank * found->count / ranks];
+        found->near[rank] = found->near[rank * found->count / ranks];
 }
 
 /* Splits the units (cores or threads) of `area` evenly among `shares`. */
@@ -125,9 +84,9 @@ static bool split(hwloc_topology_t topology, hwloc_obj_type_t unit, hwloc_const_
     return true;
 }
 
-static hwloc_const_cpuset_t near(hwloc_topology_t topology, const struct devices *devices, int rank)
+static hwloc_const_cpuset_t near(const struct devices *devices, int rank)
 {
-    return hwloc_get_non_io_ancestor_obj(topology, devices->items[rank % devices->count])->cpuset;
+    return devices->near[rank % devices->count];
 }
 
 /* Fails if some device has too few allowed cores near it, or shares only some with another. */
@@ -137,12 +96,12 @@ static bool split_near(hwloc_topology_t topology, const struct devices *devices,
     hwloc_cpuset_t *group = fab_allocate(count, sizeof(hwloc_cpuset_t)), area = new_set();
     bool fits = devices->count > 0;
     for (int rank = 0; fits && rank < count && rank < devices->count; rank++) {
-        hwloc_const_cpuset_t home = near(topology, devices, rank);
+        hwloc_const_cpuset_t home = near(devices, rank);
         int members = 0;
         for (int other = 0; other < count; other++) {
-            if (hwloc_bitmap_isequal(home, near(topology, devices, other)))
+            if (hwloc_bitmap_isequal(home, near(devices, other)))
                 group[members++] = shares[other];
-            else if (hwloc_bitmap_intersects(home, near(topology, devices, other)))
+            else if (hwloc_bitmap_intersects(home, near(devices, other)))
                 fits = false;
         }
         hwloc_bitmap_and(area, home, allowed);
@@ -169,7 +128,7 @@ static void fit_to_object(hwloc_topology_t topology, enum fab_bind bind,
 }
 
 hwloc_cpuset_t *fab_binding_plan(hwloc_topology_t topology, enum fab_bind bind, int count,
-                                 const char *visible_gpus)
+                                 char *const *variables)
 {
     hwloc_cpuset_t allowed = new_set();
     if (!hwloc_topology_is_thissystem(topology) ||
@@ -184,13 +143,16 @@ hwloc_cpuset_t *fab_binding_plan(hwloc_topology_t topology, enum fab_bind bind, 
     hwloc_cpuset_t *shares = fab_allocate(count, sizeof(hwloc_cpuset_t));
     for (int rank = 0; rank < count; rank++)
         shares[rank] = new_set();
-    struct devices devices;
-    find_devices(topology, count, visible_gpus, &devices);
+    struct fab_host host = {0};
+    struct devices devices = {0};
+    if (fab_host_from_hwloc(&host, topology) == FAB_OK)
+        find_devices(&host, count, variables, &devices);
     if (!split_near(topology, &devices, allowed, shares, count) &&
         !split(topology, HWLOC_OBJ_CORE, allowed, shares, count))
         split(topology, HWLOC_OBJ_PU, allowed, shares, count);
     for (int rank = 0; rank < count && bind != FAB_BIND_AUTO; rank++)
         fit_to_object(topology, bind, allowed, shares[rank]);
+    fab_host_destroy(&host);
     hwloc_bitmap_free(allowed);
     return shares;
 }

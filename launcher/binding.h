@@ -11,8 +11,8 @@
 fab_status fab_binding_load(bool with_devices, hwloc_topology_t *topology);
 
 /* Returns a set of processors for each of `count` ranks, or NULL if there are too few to go round.
- * `visible_gpus` is a value of CUDA_VISIBLE_DEVICES, or NULL. */
+ * `variables` are those that the ranks get, which may hide GPUs. */
 hwloc_cpuset_t *fab_binding_plan(hwloc_topology_t topology, enum fab_bind bind, int count,
-                                 const char *visible_gpus);
+                                 char *const *variables);
 
 #endif

@@ -104,12 +104,6 @@ void fab_environment_put(struct fab_strings *variables, const char *entry)
     }
 }
 
-const char *fab_environment_get(const struct fab_strings *variables, const char *key)
-{
-    char **entry = find(variables, key);
-    return entry ? *entry + strlen(key) : NULL;
-}
-
 static void put_and_free(struct fab_strings *variables, char *entry)
 {
     fab_environment_put(variables, entry);

@@ -22,7 +22,4 @@ void fab_environment_add_place(struct fab_strings *variables, const struct fab_j
 /* Adds NAME=value, or replaces the value. */
 void fab_environment_put(struct fab_strings *variables, const char *entry);
 
-/* `key` is "NAME=". NULL if it is not set. */
-const char *fab_environment_get(const struct fab_strings *variables, const char *key);
-
 #endif

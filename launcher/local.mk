@@ -30,7 +30,8 @@ launcher_fabrun_SOURCES = \
 	launcher/selection.c launcher/selection.h \
 	launcher/server.c launcher/server.h \
 	launcher/support.c launcher/support.h \
+	launcher/topology.c launcher/topology.h \
 	launcher/uplink.c launcher/uplink.h
 launcher_fabrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
-launcher_fabrun_LDADD = base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
+launcher_fabrun_LDADD = topo/libtopo.la base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
 dist_man_MANS += launcher/fabrun.1

@@ -6,6 +6,7 @@
 #include "launcher/front.h"
 #include "launcher/placement.h"
 #include "launcher/server.h"
+#include "launcher/topology.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -83,6 +84,7 @@ static fab_status make_job(const struct fab_options *options, struct fab_job *jo
     fab_strings_add_all(&job->command, options->command);
     fab_environment_forward(job);
     fab_strings_add_all(&job->environment, options->variables.items);
+    FAB_TRY(fab_topology_pass_on(&options->topologies, &job->environment));
     return make_names(&job->settings);
 }
 

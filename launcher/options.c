@@ -210,6 +210,7 @@ static const struct flag flags[] = {
     {"genv env", 2, take_variable, 0, 0},
     {"master-addr", 1, take_master_address, 0, 0},
     {"master-port", 1, take_master_port, 0, 0},
+    {"topology", 1, take_another, AT(topologies), 0},
     {"wdir wd", 1, take_text, AT(directory), 0},
     {"bind-to", 1, take_binding, 0, 0},
     {"report-bindings", 0, take_switch, AT(settings.report_bindings), 0},
@@ -309,6 +310,7 @@ void fab_options_print_help(void)
           "  --bind-to WHAT          auto (the default), none, hwthread, core, l3cache,\n"
           "                          numa or socket\n"
           "  --report-bindings       print each rank's processors\n"
+          "  --topology FILE[,FILE]  a host file, a fabric file or both; see fabtopo(1)\n"
           "  --tag-output            start each line of output with [RANK]\n"
           "\n"
           "Starting and ending:\n"

@@ -228,8 +228,8 @@ static fab_status plan_binding(struct fab_crowd crowd)
     bool may_fit = crowd.size <= fab_machine_processor_count() || getenv("HWLOC_XMLFILE");
     FAB_TRY(fab_binding_load(bind != FAB_BIND_NONE && may_fit, &self.topology));
     if (bind != FAB_BIND_NONE) {
-        const char *visible = fab_environment_get(&self.variables, "CUDA_VISIBLE_DEVICES=");
-        hwloc_cpuset_t *shares = fab_binding_plan(self.topology, bind, crowd.size, visible);
+        hwloc_cpuset_t *shares =
+            fab_binding_plan(self.topology, bind, crowd.size, self.variables.items);
         self.shares = shares ? shares + crowd.first : NULL;
         if (!shares && bind != FAB_BIND_AUTO)
             fab_uplink_say("--bind-to has no effect on %s, which has fewer processors than ranks",

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* ---- Placing the usable NICs ---- */
 
@@ -90,11 +91,6 @@ static fab_status keep_usable(struct fab_host *host, const struct fab_nic_name *
 
 /* ---- Choosing ---- */
 
-static const char *look_up(const char *name)
-{
-    return getenv(name);
-}
-
 /* Works out every local rank's choice, to know its own. */
 static fab_status choose_by_gpu(const struct fab_host *host, const bool *nics,
                                 const struct fab_visible_gpus *visible, int index, int size,
@@ -166,7 +162,7 @@ static fab_status choose(struct fab_host *host, const struct fab_nic_name *usabl
     FAB_TRY(keep_usable(host, usable, count, order));
     memset(nics, true, sizeof nics);
     fab_choice_keep_best(host, nics);
-    fab_visible_gpus_find(&visible, host, look_up);
+    fab_visible_gpus_find(&visible, host, environ);
     FAB_TRY(visible.count > 0 ? choose_by_gpu(host, nics, &visible, index, size, &nic)
                               : choose_by_cores(host, nics, index, &nic));
     *chosen = order[nic];

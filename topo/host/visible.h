@@ -9,9 +9,9 @@ struct fab_visible_gpus {
     int gpus[FAB_HOST_GPUS_MAX]; /* indexes into host->gpus, in the order that the process sees */
 };
 
-/* Follows CUDA_VISIBLE_DEVICES and its like, whose values `lookup` gives as getenv() would. GPUs
+/* Follows CUDA_VISIBLE_DEVICES and its like in `variables`, a list such as `environ`. GPUs
  * that are named by UUID cannot be told apart here, so a list ends at the first. */
 void fab_visible_gpus_find(struct fab_visible_gpus *visible, const struct fab_host *host,
-                           const char *(*lookup)(const char *name));
+                           char *const *variables);
 
 #endif
