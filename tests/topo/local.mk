@@ -1,4 +1,10 @@
 topo_scripts = \
+	tests/topo/host.sh \
+	tests/topo/nic.sh \
 	tests/topo/usage.sh
 TESTS += $(topo_scripts)
-EXTRA_DIST += $(topo_scripts) tests/topo/common.sh
+EXTRA_DIST += $(topo_scripts) tests/topo/common.sh tests/topo/host.xml
+
+check_PROGRAMS += tests/topo/choose
+tests_topo_choose_SOURCES = tests/topo/choose.c
+tests_topo_choose_LDADD = topo/libtopo.la base/libbase.la
