@@ -129,6 +129,17 @@ WORKER
 # The store keeps a finished meeting, then one without rank 0, then one that rank 0 had to leave.
 test_torchrun_restarts() { in_lab pytorch restarts; }
 
+wrong_secret() {
+    # shellcheck disable=SC2016 # for the rank's shell to expand
+    run "$torchrun" --standalone --nproc-per-node 2 --no-python \
+        bash -c 'FABCOLL_SECRET=mine$RANK exec "$0"' "$probe"
+    expect_status 1
+    expect_match err 'rank 1 cannot join: it has another FABCOLL_SECRET'
+    expect_no_match out '^rank '
+}
+
+test_torchrun_with_a_wrong_secret() { in_lab pytorch wrong_secret; }
+
 beside_a_scripts_store() {
     cat >script.py <<'SCRIPT'
 import os, subprocess, sys

@@ -10,7 +10,8 @@ test_process_vm_readv_is_denied() { sweeps shm 3M -np 2 "$BUILD/tests/links/conf
 test_five_ranks_on_two_processors() {
     local two
     two=$(taskset -cp $$ | awk -F '[ ,]' '{
-        for (i = 6; i <= NF; i++) for (c = +$i; c <= substr($i, index($i, "-") + 1) + 0; c++) print c
+        for (i = 6; i <= NF; i++)
+            for (c = +$i; c <= substr($i, index($i, "-") + 1) + 0; c++) print c
     }' | head -n 2 | paste -sd ,)
     taskset -cp "$two" $BASHPID
     sweeps shm 1M -np 5
@@ -30,6 +31,7 @@ test_the_soft_descriptor_limit_is_raised() {
 # From too few to start, through too few for all the links, to enough.
 test_the_hard_descriptor_limit_is_named() {
     local link limit
+    export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0 # the leak check needs descriptors itself
     for link in shm tcp; do
         for limit in 12 16 20 24 28 32; do
             FABCOLL_TRANSPORT=$link run fabrun -np 16 prlimit --nofile=$limit "$sum"
