@@ -80,6 +80,7 @@ test_bad_files_are_refused_with_the_cause() {
     sed 's/version="2.0"/version="3.0"/' "$HOST" | bad 'XML version, 3.0, is newer than hwloc'
     sed '7s/ complete_cpuset="0x1"//' "$HOST" | bad 'line 7: the Package object has no complete_cpuset'
     sed 's/"Package"/"Parcel"/' "$HOST" | bad 'hwloc .* refuses it'
+    sed 's/"Machine"/"NUMANode"/' "$HOST" | bad 'line 6: a NUMANode object cannot be there'
     bad 'has no <object>' <<<'<topology version="2.0"/>'
     bad 'has no <cpu>' <<<'<system version="1"/>'
     bad 'busid of <pci> is "3b"' <<<'<system><cpu><pci busid="3b"/></cpu></system>'

@@ -18,7 +18,7 @@ static void write_attribute(FILE *out, const char *name, const char *value)
     fputc('"', out);
 }
 
-/* hwloc takes these sets on trust. Format 1 may lack the sets of nodes. */
+/* What hwloc takes on trust, and crashes without. Format 1 may lack the sets of nodes. */
 static fab_status check_object(const xmlNode *object, int format)
 {
     static const char *const sets[] = {"cpuset", "complete_cpuset", "nodeset", "complete_nodeset"};
@@ -26,8 +26,13 @@ static fab_status check_object(const xmlNode *object, int format)
     hwloc_obj_type_t type;
     if (!name)
         return fab_fail(FAB_ERR_SETTING, "line %d: an <object> has no type", object->line);
-    if (hwloc_type_sscanf(name, &type, NULL, 0) == 0 &&
-        (hwloc_obj_type_is_io(type) || type == HWLOC_OBJ_MISC))
+    bool known = hwloc_type_sscanf(name, &type, NULL, 0) == 0;
+    bool outermost = !fab_xml_is(object->parent, "object");
+    if (known &&
+        (outermost ? type != HWLOC_OBJ_MACHINE : type == HWLOC_OBJ_MEMCACHE && format == 1))
+        return fab_fail(FAB_ERR_SETTING, "line %d: a %.40s object cannot be there", object->line,
+                        name);
+    if (known && (hwloc_obj_type_is_io(type) || type == HWLOC_OBJ_MISC))
         return FAB_OK;
     for (size_t i = 0; i < FAB_LENGTH(sets); i++) {
         const char *set = fab_xml_get(object, sets[i]);
