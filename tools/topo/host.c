@@ -87,10 +87,11 @@ static void print_gpus(const struct survey *survey, int width)
            "Both on one", "Nearest NICs");
     for (int index = 0; index < host->gpu_count; index++) {
         const struct fab_device *gpu = &host->gpus[index].device, *nic = chosen_nic(survey, index);
+        bool served = survey->chosen[index] >= 0;
         int nearest[FAB_HOST_NICS_MAX];
         int ties = fab_choice_nearest(host, survey->candidates, gpu->place, nearest);
         printf("%-*s  %-12s  %-*s  %-14s  ", width, gpu->name, busid_or(gpu, "-"), width,
-               nic ? nic->name : "-", nic ? shared_place(host, gpu, nic) : "-");
+               served ? nic->name : "-", served ? shared_place(host, gpu, nic) : "-");
         for (int i = 0; i < ties; i++)
             printf("%s%s%s", i ? ", " : "", host->nics[nearest[i]].device.name,
                    host->nics[nearest[i]].dead ? " (down)" : "");
