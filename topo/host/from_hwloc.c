@@ -16,7 +16,8 @@ static void switch_off(hwloc_topology_t topology, const char *component)
 fab_status fab_hwloc_open(hwloc_topology_t *topology)
 {
     /* sysfs says all that we need. */
-    static const char *const unwanted[] = {"gl", "opencl", "cuda", "nvml", "rsmi", "levelzero"};
+    static const char *const unwanted[] = {"gl",   "pci",  "opencl",   "cuda",
+                                           "nvml", "rsmi", "levelzero"};
     if (hwloc_topology_init(topology) != 0)
         return fab_fail_errno("cannot start hwloc");
     for (size_t i = 0; i < FAB_LENGTH(unwanted); i++)
