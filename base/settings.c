@@ -80,6 +80,8 @@ static const struct fab_setting table[] = {
      "The links that ranks may use."},
     {"DEVICES", &text_type, AT(devices), "",
      "RDMA ports and network interfaces to use (`mlx5_0:1,eth0`) or to avoid (`^docker0`)."},
+    {"TOPOLOGY", &text_type, AT(topology), "",
+     "A fabric's file, a host's file, or both with a comma between."},
     {"TIMEOUT", &seconds_type, AT(timeout), "1800",
      "Seconds that start-up or a call may wait without progress before it fails."},
     {"PROGRESS_THREAD", &bool_type, AT(progress_thread), "0",

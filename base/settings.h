@@ -11,6 +11,7 @@ enum { FAB_SETTING_TEXT_MAX = 1024 };
 struct fab_settings {
     char algorithm[FAB_SETTING_TEXT_MAX];
     char tuning[FAB_SETTING_TEXT_MAX];
+    char topology[FAB_SETTING_TEXT_MAX];
     char devices[FAB_SETTING_TEXT_MAX];
     char secret[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */

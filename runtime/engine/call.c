@@ -42,22 +42,28 @@ static void return_scratch(struct fab_engine *engine, struct fab_scratch scratch
     free(scratch.memory);
 }
 
+static fab_status reserve_turns(struct fab_call *call)
+{
+    fab_comm *comm = call->request.comm;
+    if (!comm->board)
+        FAB_TRY(fab_board_create(&comm->engine->net, comm->id, &comm->layout, comm->members,
+                                 comm->rank, &comm->board));
+    call->first_turn = comm->board->turns;
+    comm->board->turns += call->schedule->slicing.slices;
+    call->transports = comm->board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
+    return FAB_OK;
+}
+
 static fab_status equip(struct fab_call *call)
 {
     const struct fab_schedule *schedule = call->schedule;
     fab_comm *comm = call->request.comm;
-    if (schedule->uses_board && !comm->board)
-        FAB_TRY(fab_board_create(&comm->engine->net, comm->id, &comm->layout, comm->members,
-                                 comm->rank, &comm->board));
+    if (schedule->uses_board)
+        FAB_TRY(reserve_turns(call));
     if (schedule->lane_scratch > 0)
         FAB_TRY(
             take_scratch(comm->engine, schedule->window * schedule->lane_scratch, &call->scratch));
 
-    if (schedule->uses_board) {
-        call->first_turn = comm->board->turns;
-        comm->board->turns += schedule->slicing.slices;
-        call->transports = comm->board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
-    }
     for (int i = 0; i < schedule->window; i++) {
         struct fab_lane *lane = &call->lanes[i];
         lane->call = call;
@@ -125,9 +131,12 @@ static void stop(fab_request *request)
     fab_comm *comm = request->comm;
     if (!call->has_lanes)
         return;
-    for (int i = 0; i < call->schedule->window && call->lanes_left > 0; i++)
+    for (int i = 0; i < call->schedule->window && call->lanes_left > 0; i++) {
         if (call->lanes[i].receiving.open)
             fab_inflow_cancel(&call->lanes[i].in);
+        if (call->lanes[i].sending.open)
+            fab_outflow_cancel(&call->lanes[i].out);
+    }
     if (call->scratch.memory)
         return_scratch(comm->engine, call->scratch);
 

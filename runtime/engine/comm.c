@@ -15,6 +15,21 @@ static int by_world_rank(const void *a, const void *b)
            ((const struct fab_member_index *)b)->world_rank;
 }
 
+static fab_status seat_members(fab_comm *comm, const uint64_t *host_keys)
+{
+    const struct fab_seat *world_seats = comm->engine->net.roster.seats;
+    if (!world_seats)
+        return FAB_OK;
+    struct fab_seat *seats = malloc(comm->size * sizeof *seats);
+    if (!seats)
+        return fab_fail_memory("a communicator");
+    for (int rank = 0; rank < comm->size; rank++)
+        seats[rank] = world_seats[comm->members[rank]];
+    fab_status status = fab_layout_init(&comm->seated, comm->size, host_keys, seats);
+    free(seats);
+    return status;
+}
+
 static fab_status index_members(fab_comm *comm)
 {
     uint64_t *host_keys = malloc(comm->size * sizeof *host_keys);
@@ -33,6 +48,8 @@ static fab_status index_members(fab_comm *comm)
     if (!sorted)
         qsort(comm->by_world_rank, comm->size, sizeof *comm->by_world_rank, by_world_rank);
     fab_status status = fab_layout_init(&comm->layout, comm->size, host_keys, NULL);
+    if (status == FAB_OK)
+        status = seat_members(comm, host_keys);
     free(host_keys);
     return status;
 }
@@ -86,6 +103,7 @@ void fab_comm_destroy(fab_comm *comm)
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
     fab_layout_destroy(&comm->layout);
+    fab_layout_destroy(&comm->seated);
     fab_list_remove(&comm->node);
     free(comm->by_world_rank);
     free(comm->members);

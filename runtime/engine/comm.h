@@ -15,7 +15,8 @@ struct fab_comm {
     int rank, size;
     int *members; /* their world ranks */
     struct fab_layout layout;
-    int references; /* the user's, and each request's */
+    struct fab_layout seated; /* the same with hosts in the fabric's order, if that is known */
+    int references;           /* the user's, and each request's */
 
     uint64_t children, calls; /* made so far; calls are numbered from 1 */
     uint64_t root_trace;

@@ -14,6 +14,20 @@ static size_t message_bytes(const struct fab_lane *lane, const struct fab_move *
     return count * lane->call->schedule->unit_bytes;
 }
 
+/* Where the message lies, if it is in one piece and is only copied. */
+static char *find_whole(const struct fab_lane *lane, const struct fab_move *move, int repeat,
+                        struct fab_range range, size_t bytes)
+{
+    const struct fab_schedule *schedule = lane->call->schedule;
+    if (bytes < FAB_LEND_BYTES_LEAST || fab_collectives[schedule->shape.collective].reduces)
+        return NULL;
+    struct fab_piece piece = fab_piece_at(lane, move, range, 0);
+    const struct fab_area *area = move == &lane->step->send ? &move->from : &move->into;
+    return piece.count * schedule->unit_bytes == bytes
+               ? fab_piece_address(lane, area, repeat, piece)
+               : NULL;
+}
+
 /* Opens the half's next message, passing over empty ones. In the first slice even those are sent,
  * so that ranks which disagree about a count find out. */
 static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
@@ -34,6 +48,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
             .key = {comm->id, (uint32_t)call->request.call, (uint32_t)lane->slice},
             .signature = call->signature,
             .bytes_left = bytes,
+            .whole = find_whole(lane, move, half->repeat, range, bytes),
         };
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
             flow->signature.count = fab_block_count(lane, move, range.start);
@@ -167,9 +182,9 @@ enum fab_progress fab_lane_exchange(struct fab_lane *lane)
     bool moved = false;
     for (int round; (round = (int)fab_min(sending->repeat, receiving->repeat)) < step->repeats;) {
         int limit = step->serial ? round + 1 : step->repeats;
-        /* Receiving first lets its READY travel while we send. */
-        moved |= advance_receiving(lane, limit);
+        /* Sending first gives the peer its work before we turn to what has come. */
         moved |= advance_sending(lane, limit);
+        moved |= advance_receiving(lane, limit);
         if (sending->repeat < limit || receiving->repeat < limit)
             return moved ? FAB_MOVED : FAB_STUCK;
     }

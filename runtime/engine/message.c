@@ -106,8 +106,8 @@ static void accept_message(struct fab_message *message, struct fab_fragment *ope
     const struct fab_header *header = &opening->header;
     message->envelope = (fab_envelope){fab_comm_rank_of(message->request.comm, opening->peer->rank),
                                        header->signature.root, header->signature.count};
-    message->in.flow = (struct fab_flow){opening->peer,           header->key, header->signature,
-                                         header->signature.count, true,        true};
+    message->in.flow = (struct fab_flow){opening->peer,           header->key,  header->signature,
+                                         header->signature.count, .asks = true, .tagged = true};
     message->in.land = land;
     message->has_flow = true;
     fab_request_activate(&message->request);

@@ -59,7 +59,8 @@ static fab_status work_out(struct fab_schedule *schedule, const fab_comm *comm)
 
     struct fab_problem problem = {
         .collective = shape->collective,
-        .layout = &comm->layout,
+        /* An ordered reduction must take hosts in rank order, whatever the fabric. */
+        .layout = comm->seated.size && !reduction->ordered ? &comm->seated : &comm->layout,
         .machine = engine->net.roster.machine,
         .bytes = shape->mean_count * schedule->element_bytes,
         .root = shape->root,

@@ -20,6 +20,17 @@ struct fab_sink {
     void (*lose)(struct fab_sink *sink);
 };
 
+struct fab_link;
+
+/* A sender may lend its buffer, for the receiver to read in place of fragments. */
+struct fab_lending {
+    bool (*works)(struct fab_link *link);
+    /* If this fails, lending works no more, and the bytes must come as fragments after all. */
+    bool (*pull)(struct fab_link *link, void *into, uint64_t address, size_t bytes);
+    /* Takes back all that is lent: no pull that has yet to finish will succeed. */
+    void (*recall)(struct fab_link *link);
+};
+
 struct fab_link {
     /* Takes the whole fragment, so that its pieces may be reused, or if it is full takes none. */
     bool (*send)(struct fab_link *link, const struct fab_header *header, const struct iovec *pieces,
@@ -28,6 +39,7 @@ struct fab_link {
     bool (*settled)(struct fab_link *link);
     void (*close)(struct fab_link *link);
 
+    const struct fab_lending *lending; /* NULL if the link cannot */
     struct fab_sink *sink;
     unsigned transport; /* FAB_TRANSPORT_* */
     size_t payload_max; /* a multiple of FAB_PAYLOAD_ALIGNMENT */

@@ -28,6 +28,7 @@ fab_status fab_self_link_open(struct fab_sink *sink, struct fab_link **link)
     *link = malloc(sizeof **link);
     if (!*link)
         return fab_fail_memory("a link");
-    **link = (struct fab_link){send_to_self, settled, close_link, sink, .payload_max = FAB_MIB};
+    **link =
+        (struct fab_link){send_to_self, settled, close_link, NULL, sink, .payload_max = FAB_MIB};
     return FAB_OK;
 }

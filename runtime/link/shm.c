@@ -6,8 +6,10 @@
 #include "base/status.h"
 #include "runtime/os/shared.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { SLOTS = 64, SLOT_BYTES = 128, INLINE_BYTES = SLOT_BYTES - sizeof(struct fab_header) };
 
@@ -27,6 +29,7 @@ struct queue {
     _Alignas(SLOT_BYTES) _Atomic uint64_t slots_read;
     _Atomic uint64_t bytes_read;
     atomic_bool writer_waits;
+    _Alignas(SLOT_BYTES) atomic_bool lending_ended;
     _Alignas(SLOT_BYTES) struct slot slots[SLOTS];
     char ring[];
 };
@@ -37,6 +40,7 @@ struct shm_link {
     struct fab_list node;
     void *memory;
     int neighbour;
+    pid_t process;
     struct queue *out, *in;
     struct position written, read;
     struct position freed; /* the peer's `read`, when last looked at */
@@ -141,6 +145,46 @@ static bool poll_links(struct fab_hub *base)
     return moved;
 }
 
+static bool read_process(pid_t process, void *into, uint64_t address, size_t bytes)
+{
+    struct iovec here = {into, bytes}, there = {(void *)(uintptr_t)address, bytes};
+    return process_vm_readv(process, &here, 1, &there, 1, 0) == (ssize_t)bytes;
+}
+
+/* A seccomp filter would refuse even this read; Yama refuses only reads of other processes. */
+bool fab_shm_can_pull(void)
+{
+    FILE *yama = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
+    char scope = yama ? (char)fgetc(yama) : '0', copy;
+    if (yama)
+        fclose(yama);
+    return scope == '0' && read_process(getpid(), &copy, (uintptr_t)&scope, 1);
+}
+
+static bool lending_works(struct fab_link *link)
+{
+    return !atomic_load_explicit(&fab_container_of(link, struct shm_link, link)->out->lending_ended,
+                                 memory_order_relaxed);
+}
+
+static bool pull(struct fab_link *link, void *into, uint64_t address, size_t bytes)
+{
+    struct shm_link *shm = fab_container_of(link, struct shm_link, link);
+    if (!read_process(shm->process, into, address, bytes))
+        atomic_store(&shm->in->lending_ended, true);
+    /* If we read what the lender wrote after a recall, then we see the recall too. */
+    atomic_thread_fence(memory_order_acquire);
+    return !atomic_load(&shm->in->lending_ended);
+}
+
+static void recall(struct fab_link *link)
+{
+    atomic_store(&fab_container_of(link, struct shm_link, link)->out->lending_ended, true);
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+static const struct fab_lending lending = {lending_works, pull, recall};
+
 static bool settled(struct fab_link *link)
 {
     (void)link;
@@ -164,8 +208,8 @@ void fab_shm_hub_init(struct fab_shm_hub *hub, int local_ranks)
     fab_list_init(&hub->links);
 }
 
-fab_status fab_shm_link_open(struct fab_shm_hub *hub, int *fd, int neighbour, struct fab_sink *sink,
-                             struct fab_link **link)
+fab_status fab_shm_link_open(struct fab_shm_hub *hub, int *fd, int neighbour, pid_t process,
+                             struct fab_sink *sink, struct fab_link **link)
 {
     size_t bytes = queue_bytes(hub);
     bool creates = *fd < 0;
@@ -181,11 +225,12 @@ fab_status fab_shm_link_open(struct fab_shm_hub *hub, int *fd, int neighbour, st
 
     struct queue *first = memory, *second = (void *)((char *)memory + bytes);
     *shm = (struct shm_link){
-        {send_fragment, settled, close_link, sink, FAB_TRANSPORT_SHM,
+        {send_fragment, settled, close_link, &lending, sink, FAB_TRANSPORT_SHM,
          .payload_max = hub->ring_bytes / 4},
         .hub = hub,
         .memory = memory,
         .neighbour = neighbour,
+        .process = process,
         .out = creates ? first : second,
         .in = creates ? second : first,
     };

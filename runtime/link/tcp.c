@@ -212,10 +212,10 @@ fab_status fab_tcp_link_open(struct fab_tcp_hub *hub, int fd, struct fab_sink *s
     struct tcp_link *tcp = malloc(sizeof *tcp);
     if (!tcp)
         return fab_fail_memory("a link");
-    *tcp = (struct tcp_link){
-        {send_fragment, settled, close_link, sink, FAB_TRANSPORT_TCP, .payload_max = PAYLOAD_MAX},
-        .hub = hub,
-        .fd = fd};
+    *tcp = (struct tcp_link){{send_fragment, settled, close_link, NULL, sink, FAB_TRANSPORT_TCP,
+                              .payload_max = PAYLOAD_MAX},
+                             .hub = hub,
+                             .fd = fd};
     if (!watch(tcp, EPOLL_CTL_ADD, EPOLLIN)) {
         free(tcp);
         return fab_fail_errno("cannot watch a TCP socket");

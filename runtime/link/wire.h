@@ -28,8 +28,9 @@ struct fab_key {
 
 enum fab_fragment_type {
     FAB_FRAGMENT_DATA,
-    FAB_FRAGMENT_ASK,    /* the sender waits to hear READY */
+    FAB_FRAGMENT_ASK, /* the sender waits for READY; a payload is the address of a buffer on loan */
     FAB_FRAGMENT_READY,  /* the receiver has a place for the stream's next message */
+    FAB_FRAGMENT_PULLED, /* in place of READY: the receiver has read the buffer on loan */
     FAB_FRAGMENT_CREDIT, /* `signature.count` eager bytes have been used */
     FAB_FRAGMENT_PROBE,  /* the sender has long been waiting in this call */
     FAB_FRAGMENT_ABORT,  /* the communicator failed: the status is the `slice`, the payload says why

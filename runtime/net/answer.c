@@ -52,9 +52,7 @@ static fab_status prepare_link(struct fab_handshake *handshake, struct fab_greet
     memcpy(peer->host, handshake->heard.host, sizeof peer->host - 1);
 
     if (answer->transport == FAB_TRANSPORT_SHM)
-        return fab_shm_link_open(&net->shm, passenger,
-                                 fab_layout_local_index(&net->roster.layout, peer->rank),
-                                 &peer->sink, &handshake->link);
+        return fab_handshake_open_shm(handshake, passenger);
     if (answer->transport == FAB_TRANSPORT_TCP ||
         open_queue_pair(handshake, &answer->verbs.endpoint) == FAB_OK)
         return FAB_OK;

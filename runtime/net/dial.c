@@ -126,13 +126,10 @@ static void attempt(struct call *call)
 static fab_status confirm(struct call *call)
 {
     struct fab_handshake *handshake = &call->handshake;
-    struct fab_net *net = handshake->net;
     struct fab_greeting confirmation = {.kind = FAB_CONFIRM,
                                         .transport = handshake->heard.transport};
     if (confirmation.transport == FAB_TRANSPORT_SHM) {
-        int neighbour = fab_layout_local_index(&net->roster.layout, call->rank);
-        FAB_TRY(fab_shm_link_open(&net->shm, &handshake->passenger, neighbour,
-                                  &handshake->peer->sink, &handshake->link));
+        FAB_TRY(fab_handshake_open_shm(handshake, &handshake->passenger));
     } else if (confirmation.transport == FAB_TRANSPORT_VERBS &&
                fab_verbs_link_connect(handshake->link, &handshake->heard.verbs.endpoint) !=
                    FAB_OK) {

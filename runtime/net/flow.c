@@ -8,12 +8,30 @@ static size_t credit_for(size_t bytes)
 
 static bool says_ready_unasked(const struct fab_flow *flow)
 {
-    return !flow->asks && flow->bytes_left > flow->peer->net->eager_max;
+    const struct fab_net *net = flow->peer->net;
+    return !flow->asks && flow->bytes_left > net->eager_max &&
+           !fab_net_is_neighbour(net, flow->peer->rank);
 }
 
 static struct fab_header header_for(const struct fab_flow *flow, enum fab_fragment_type type)
 {
     return (struct fab_header){.key = flow->key, .signature = flow->signature, .type = type};
+}
+
+static bool can_lend(const struct fab_flow *flow, struct fab_link *link)
+{
+    return flow->whole && flow->bytes_left >= FAB_LEND_BYTES_LEAST && link->lending &&
+           flow->peer->net->roster.machine.single_copy && link->lending->works(link);
+}
+
+static bool ask(const struct fab_flow *flow, struct fab_link *link, bool lends)
+{
+    uint64_t address = (uintptr_t)flow->whole;
+    struct iovec loan = {&address, sizeof address};
+    struct fab_header header = header_for(flow, FAB_FRAGMENT_ASK);
+    header.flags = flow->tagged ? FAB_FRAGMENT_TAGGED : 0;
+    header.bytes = lends ? sizeof address : 0;
+    return link->send(link, &header, &loan, lends);
 }
 
 static void open_outflow(struct fab_outflow *out, struct fab_link *link)
@@ -23,14 +41,22 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
     /* A tagged message is matched by its first fragment, so an eager one must have no other. */
     size_t most =
         flow->tagged ? fab_min(peer->net->eager_max, link->payload_max) : peer->net->eager_max;
-    if (flow->bytes_left <= most && peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
+    if (can_lend(flow, link)) {
+        if (ask(flow, link, true))
+            out->state = FAB_OUTFLOW_LENT;
+    } else if (flow->bytes_left <= most &&
+               peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
         out->state = FAB_OUTFLOW_EAGER;
-        return;
-    }
-    struct fab_header ask = header_for(flow, FAB_FRAGMENT_ASK);
-    ask.flags = flow->tagged ? FAB_FRAGMENT_TAGGED : 0;
-    if (says_ready_unasked(flow) || link->send(link, &ask, NULL, 0))
+    } else if (says_ready_unasked(flow) || ask(flow, link, false)) {
         out->state = FAB_OUTFLOW_AWAITING_READY;
+    }
+}
+
+void fab_outflow_cancel(struct fab_outflow *out)
+{
+    struct fab_link *link = out->flow.peer->link;
+    if (out->state == FAB_OUTFLOW_LENT)
+        link->lending->recall(link);
 }
 
 static void take_grant(struct fab_outflow *out)
@@ -38,8 +64,10 @@ static void take_grant(struct fab_outflow *out)
     fab_list_each (node, &out->flow.peer->grants) {
         struct fab_fragment *grant = fab_container_of(node, struct fab_fragment, node);
         if (fab_key_equal(&grant->header.key, &out->flow.key)) {
+            out->state = grant->header.type == FAB_FRAGMENT_PULLED ? FAB_OUTFLOW_WRITTEN
+                                                                   : FAB_OUTFLOW_GRANTED;
+            out->last_fragment = 0;
             fab_fragment_free(grant);
-            out->state = FAB_OUTFLOW_GRANTED;
             return;
         }
     }
@@ -52,7 +80,7 @@ size_t fab_outflow_room(struct fab_outflow *out)
         return 0;
     if (out->state == FAB_OUTFLOW_NEW)
         open_outflow(out, link);
-    if (out->state == FAB_OUTFLOW_AWAITING_READY)
+    if (out->state == FAB_OUTFLOW_AWAITING_READY || out->state == FAB_OUTFLOW_LENT)
         take_grant(out);
     return out->state == FAB_OUTFLOW_EAGER || out->state == FAB_OUTFLOW_GRANTED ? link->payload_max
                                                                                 : 0;
@@ -93,10 +121,10 @@ static void return_credit(struct fab_peer *peer, const struct fab_header *used)
     fab_peer_post(peer, &credit, NULL);
 }
 
-static void say_ready(const struct fab_flow *flow)
+static void say(const struct fab_flow *flow, enum fab_fragment_type type)
 {
-    struct fab_header ready = header_for(flow, FAB_FRAGMENT_READY);
-    fab_peer_post(flow->peer, &ready, NULL);
+    struct fab_header header = header_for(flow, type);
+    fab_peer_post(flow->peer, &header, NULL);
 }
 
 static void close_inflow(struct fab_inflow *in, enum fab_inflow_state state)
@@ -105,15 +133,29 @@ static void close_inflow(struct fab_inflow *in, enum fab_inflow_state state)
     fab_list_remove(&in->node);
 }
 
+static bool pull_loan(const struct fab_flow *flow, const struct fab_header *ask,
+                      const void *payload)
+{
+    struct fab_link *link = flow->peer->link;
+    uint64_t address;
+    if (ask->bytes != sizeof address || !flow->whole || !link || !link->lending)
+        return false;
+    memcpy(&address, payload, sizeof address);
+    return link->lending->pull(link, flow->whole, address, flow->bytes_left);
+}
+
 static void feed(struct fab_inflow *in, const struct fab_header *header, const void *payload)
 {
     struct fab_flow *flow = &in->flow;
     if (!fab_signature_equal(&header->signature, &flow->signature) ||
-        header->bytes > flow->bytes_left) {
+        (header->type == FAB_FRAGMENT_DATA && header->bytes > flow->bytes_left)) {
         in->theirs = header->signature;
         close_inflow(in, FAB_INFLOW_MISMATCH);
     } else if (header->type == FAB_FRAGMENT_ASK) {
-        say_ready(flow);
+        bool pulled = pull_loan(flow, header, payload);
+        say(flow, pulled ? FAB_FRAGMENT_PULLED : FAB_FRAGMENT_READY);
+        if (pulled)
+            close_inflow(in, FAB_INFLOW_DONE);
     } else {
         in->land(in, payload, header->bytes);
         flow->bytes_left -= header->bytes;
@@ -140,7 +182,7 @@ void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
     }
 
     if (says_ready_unasked(&in->flow))
-        say_ready(&in->flow);
+        say(&in->flow, FAB_FRAGMENT_READY);
     fab_list_each_safe (node, &peer->early) {
         struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
         if (fab_key_equal(&fragment->header.key, &in->flow.key))
@@ -173,7 +215,7 @@ void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, co
     bool of_message = header->type == FAB_FRAGMENT_DATA || header->type == FAB_FRAGMENT_ASK;
     if (of_message && !(header->flags & FAB_FRAGMENT_TAGGED))
         deliver_to_inflow(peer, header, payload);
-    else if (header->type == FAB_FRAGMENT_READY)
+    else if (header->type == FAB_FRAGMENT_READY || header->type == FAB_FRAGMENT_PULLED)
         fab_fragment_keep(&peer->grants, peer, header, payload);
     else if (header->type == FAB_FRAGMENT_CREDIT)
         peer->eager_credit += (int64_t)header->signature.count;

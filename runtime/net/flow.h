@@ -4,11 +4,17 @@
  * that then wait for their inflow is this. A short message goes at once while the sender has
  * credit, which comes back as fragments are used. Any other waits until the receiver says READY,
  * and so lands straight in its place: receivers pace senders. For a long message the receiver says
- * so by itself; otherwise the sender must ASK. */
+ * so by itself; otherwise the sender must ASK.
+ *
+ * Within a host, the ASK may lend the sender's buffer. A receiver that can then reads it in one
+ * copy and says PULLED; one that cannot says READY as ever. */
 #ifndef FAB_RUNTIME_NET_FLOW_H
 #define FAB_RUNTIME_NET_FLOW_H
 
 #include "runtime/net/peer.h"
+
+/* Below this, two copies through shared memory cost less than a system call. */
+#define FAB_LEND_BYTES_LEAST (8 * FAB_KIB)
 
 /* What both ends know of a message. */
 struct fab_flow {
@@ -16,13 +22,15 @@ struct fab_flow {
     struct fab_key key;
     struct fab_signature signature;
     size_t bytes_left;
-    bool asks; /* the receiver may expect another length, so it cannot tell when to say READY */
+    char *whole; /* if not NULL, the message is to be copied from or to this one stretch */
+    bool asks;   /* the receiver may expect another length, so it cannot tell when to say READY */
     bool tagged;
 };
 
 enum fab_outflow_state {
     FAB_OUTFLOW_NEW,
     FAB_OUTFLOW_AWAITING_READY,
+    FAB_OUTFLOW_LENT,
     FAB_OUTFLOW_EAGER,
     FAB_OUTFLOW_GRANTED,
     FAB_OUTFLOW_WRITTEN,
@@ -47,6 +55,9 @@ static inline bool fab_outflow_done(const struct fab_outflow *out)
     return out->state == FAB_OUTFLOW_WRITTEN &&
            out->flow.peer->link->departed >= out->last_fragment;
 }
+
+/* Afterwards the buffer may be changed without harm to the receiver. */
+void fab_outflow_cancel(struct fab_outflow *out);
 
 enum fab_inflow_state { FAB_INFLOW_POSTED, FAB_INFLOW_DONE, FAB_INFLOW_MISMATCH };
 

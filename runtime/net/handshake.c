@@ -111,6 +111,14 @@ fab_status fab_handshake_hear(struct fab_handshake *handshake, bool *whole)
     return FAB_OK;
 }
 
+fab_status fab_handshake_open_shm(struct fab_handshake *handshake, int *fd)
+{
+    struct fab_net *net = handshake->net;
+    int neighbour = fab_layout_local_index(&net->roster.layout, handshake->peer->rank);
+    return fab_shm_link_open(&net->shm, fd, neighbour, fab_socket_process(handshake->watch.fd),
+                             &handshake->peer->sink, &handshake->link);
+}
+
 fab_status fab_handshake_conclude(struct fab_handshake *handshake, unsigned transport)
 {
     struct fab_peer *peer = handshake->peer;

@@ -77,6 +77,9 @@ fab_status fab_handshake_say(struct fab_handshake *handshake, struct fab_greetin
 /* Sets `*whole` when `heard` is complete and proven. Fails on a false greeting or a hang-up. */
 fab_status fab_handshake_hear(struct fab_handshake *handshake, bool *whole);
 
+/* Opens the pending link, on the shared memory `*fd` or if that is -1 on new memory. */
+fab_status fab_handshake_open_shm(struct fab_handshake *handshake, int *fd);
+
 /* Gives the peer its link: the pending one, or for TCP the socket itself. */
 fab_status fab_handshake_conclude(struct fab_handshake *handshake, unsigned transport);
 

@@ -59,6 +59,7 @@ static fab_status open_doors(struct fab_net *net, const struct fab_settings *set
     bool shm = settings->transports & FAB_TRANSPORT_SHM;
     fab_descriptors_reserve(net->size + 64);
     if (shm) {
+        net->card.can_pull = fab_shm_can_pull();
         FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
         FAB_TRY(fab_socket_listen_local(net->card.local_name, &net->local_listener.watch.fd));
     }
@@ -118,6 +119,18 @@ static fab_status start_serving(struct fab_net *net, double timeout)
     return status;
 }
 
+static fab_status find_place(struct fab_net *net, const char *topology)
+{
+    struct fab_topo_files files = {0};
+    fab_status status = fab_topo_files_add(&files, topology) == FAB_OK ? FAB_OK : FAB_ERR_SETTING;
+    if (status == FAB_OK)
+        status = fab_roster_agree(net->boot, &net->card, &files.fabric, &net->roster);
+    if (status == FAB_OK)
+        status = fab_rails_choose(net, files.host.path);
+    fab_topo_files_destroy(&files);
+    return status;
+}
+
 static fab_status join(struct fab_net *net, const struct fab_settings *settings)
 {
     FAB_TRY(fab_service_open(&net->service, &net->lock));
@@ -129,8 +142,7 @@ static fab_status join(struct fab_net *net, const struct fab_settings *settings)
 
     if (net->size > 1)
         FAB_TRY(open_doors(net, settings));
-    FAB_TRY(fab_roster_agree(net->boot, &net->card, &net->roster));
-    fab_rails_choose(net);
+    FAB_TRY(find_place(net, settings->topology));
     return net->size > 1 ? start_serving(net, settings->timeout) : FAB_OK;
 }
 
@@ -207,7 +219,7 @@ void fab_net_close(struct fab_net *net)
     else
         free(net->belfry);
     free(net->peers);
-    fab_layout_destroy(&net->roster.layout);
+    fab_roster_destroy(&net->roster);
     fab_boot_close(net->boot);
 }
 

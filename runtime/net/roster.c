@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/random.h"
+#include "topo/fabric/seat.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +10,16 @@
 /* What rank 0 tells the others. */
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
-    uint32_t transports, crowding, all_have_verbs, rails;
+    uint32_t transports, crowding, all_have_verbs, all_can_pull, rails, seated;
     uint32_t status;
     char verdict[FAB_SENTENCE_MAX];
-    uint64_t host_keys[];
+    uint64_t host_keys[]; /* by rank, and then the seats */
 };
+
+static struct fab_seat *seats_in(struct bulletin *bulletin, int size)
+{
+    return (struct fab_seat *)(bulletin->host_keys + size);
+}
 
 /* What rank 0 keeps while it reads the cards. */
 struct survey {
@@ -21,6 +27,8 @@ struct survey {
     int ranks_without_verbs;
     int most_verbs_rails, most_tcp_rails;
     bool several_hosts, all_listen;
+    struct fab_topo_file *fabric;
+    char (*hosts)[FAB_HOST_NAME_BYTES];
     uint64_t *kernel_keys;
     uint64_t (*cpus)[FAB_CPU_WORDS];
 };
@@ -48,6 +56,8 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     survey->all_listen &= card.tcp_port != 0;
     survey->kernel_keys[rank] = card.kernel_key;
     memcpy(survey->cpus[rank], card.cpus, sizeof card.cpus);
+    memcpy(survey->hosts[rank], card.host, sizeof card.host);
+    bulletin->all_can_pull &= card.can_pull;
     bulletin->host_keys[rank] = card.host_key;
     bulletin->transports &= card.transports;
     return FAB_OK;
@@ -100,37 +110,74 @@ static fab_status judge_network(const struct survey *survey, int size, struct bu
     return FAB_OK;
 }
 
+static fab_status seat_ranks(const struct survey *survey, const struct fab_fabric *fabric, int size,
+                             struct bulletin *bulletin)
+{
+    const char **names = malloc(size * sizeof *names);
+    if (!names)
+        return fab_fail_memory("the list of hosts");
+    for (int rank = 0; rank < size; rank++)
+        names[rank] = survey->hosts[rank];
+    int unknown = 0;
+    fab_status status =
+        fab_fabric_seat_hosts(fabric, names, size, seats_in(bulletin, size), &unknown);
+    free(names);
+
+    bulletin->seated = true;
+    if (status == FAB_OK && unknown > 0 && survey->several_hosts)
+        fab_log(FAB_LOG_WARN,
+                "%d of %d ranks are on hosts that %s does not have, so rings may cross the spines "
+                "more than they need",
+                unknown, size, survey->fabric->path);
+    return status;
+}
+
+static fab_status read_fabric(const struct survey *survey, int size, struct bulletin *bulletin)
+{
+    struct fab_fabric *fabric;
+    if (!survey->fabric->path)
+        return FAB_OK;
+    FAB_TRY(fab_fabric_parse(survey->fabric, &fabric));
+    fab_status status = seat_ranks(survey, fabric, size, bulletin);
+    fab_fabric_free(fabric);
+    return status;
+}
+
 static fab_status survey_job(struct fab_boot *boot, struct survey *survey,
                              struct bulletin *bulletin)
 {
-    if (!survey->kernel_keys || !survey->cpus)
+    if (!survey->hosts || !survey->kernel_keys || !survey->cpus)
         return fab_fail_memory("the list of ranks");
     bulletin->transports = survey->first.transports;
+    bulletin->all_can_pull = true;
     for (int rank = 0; rank < boot->size; rank++)
         FAB_TRY(read_card(boot, rank, survey, bulletin));
     FAB_TRY(measure_crowding(survey, boot->size, &bulletin->crowding));
     FAB_TRY(judge_network(survey, boot->size, bulletin));
+    FAB_TRY(read_fabric(survey, boot->size, bulletin));
     return fab_random_fill(bulletin->secret, sizeof bulletin->secret);
 }
 
 static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
-                           struct bulletin *bulletin)
+                           struct fab_topo_file *fabric, struct bulletin *bulletin)
 {
     struct survey survey = {
         .first = *card,
         .all_listen = true,
+        .fabric = fabric,
+        .hosts = calloc(boot->size, sizeof *survey.hosts),
         .kernel_keys = calloc(boot->size, sizeof *survey.kernel_keys),
         .cpus = calloc(boot->size, sizeof *survey.cpus),
     };
     bulletin->status = survey_job(boot, &survey, bulletin);
     if (bulletin->status != FAB_OK)
         snprintf(bulletin->verdict, sizeof bulletin->verdict, "%s", fab_last_error());
+    free(survey.hosts);
     free(survey.kernel_keys);
     free(survey.cpus);
 }
 
-static fab_status read_bulletin(const struct bulletin *bulletin, int size,
-                                struct fab_roster *roster)
+static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_roster *roster)
 {
     if (bulletin->status != FAB_OK)
         return fab_fail((fab_status)bulletin->status, "%.*s", FAB_SENTENCE_MAX - 1,
@@ -139,24 +186,37 @@ static fab_status read_bulletin(const struct bulletin *bulletin, int size,
     roster->transports = bulletin->transports;
     roster->machine =
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
-                             (int)bulletin->crowding, (int)bulletin->rails};
+                             (int)bulletin->crowding, (int)bulletin->rails, bulletin->all_can_pull};
+    if (bulletin->seated) {
+        roster->seats = malloc(size * sizeof *roster->seats);
+        if (!roster->seats)
+            return fab_fail_memory("the ranks' seats");
+        memcpy(roster->seats, seats_in(bulletin, size), size * sizeof *roster->seats);
+    }
     return fab_layout_init(&roster->layout, size, bulletin->host_keys, NULL);
 }
 
 fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
-                            struct fab_roster *roster)
+                            struct fab_topo_file *fabric, struct fab_roster *roster)
 {
     FAB_TRY(fab_boot_publish(boot, card, sizeof *card));
 
-    size_t bytes = sizeof(struct bulletin) + boot->size * sizeof(uint64_t);
+    size_t bytes =
+        sizeof(struct bulletin) + boot->size * (sizeof(uint64_t) + sizeof(struct fab_seat));
     struct bulletin *bulletin = calloc(1, bytes);
     if (!bulletin)
         return fab_fail_memory("the list of ranks");
     if (boot->rank == 0)
-        write_bulletin(boot, card, bulletin);
+        write_bulletin(boot, card, fabric, bulletin);
     fab_status status = fab_boot_broadcast(boot, bulletin, bytes);
     if (status == FAB_OK)
         status = read_bulletin(bulletin, boot->size, roster);
     free(bulletin);
     return status;
+}
+
+void fab_roster_destroy(struct fab_roster *roster)
+{
+    fab_layout_destroy(&roster->layout);
+    free(roster->seats);
 }

@@ -7,6 +7,7 @@
 #include "coll/problem.h"
 #include "runtime/boot/boot.h"
 #include "runtime/link/verbs/verbs.h"
+#include "topo/files.h"
 
 enum { FAB_HOST_NAME_BYTES = 48, FAB_CPU_WORDS = 8 };
 
@@ -20,6 +21,7 @@ struct fab_card {
     uint64_t agreement;  /* a digest of the settings that must be the same everywhere */
     uint64_t cpus[FAB_CPU_WORDS];
     uint8_t tcp_rails;
+    bool can_pull; /* it may read its neighbours' memory, as far as it can tell */
     struct fab_addresses addresses;
     struct fab_port_addresses ports;
     char host[FAB_HOST_NAME_BYTES];
@@ -30,14 +32,17 @@ struct fab_roster {
     uint8_t secret[FAB_SECRET_BYTES];
     unsigned transports; /* allowed on every rank */
     struct fab_machine machine;
-    struct fab_layout layout;
+    struct fab_layout layout; /* with no regard to the fabric */
+    struct fab_seat *seats;   /* by rank; NULL if the fabric is unknown */
 };
 
 /* Fills in all that does not depend on sockets and devices. */
 void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement);
 
-/* All ranks call it. If the job cannot work, all fail with the same sentence. */
+/* All ranks call it. If the job cannot work, all fail with the same sentence. Only rank 0
+ * reads `fabric`, which has no path if there is none. */
 fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
-                            struct fab_roster *roster);
+                            struct fab_topo_file *fabric, struct fab_roster *roster);
+void fab_roster_destroy(struct fab_roster *roster);
 
 #endif

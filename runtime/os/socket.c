@@ -126,6 +126,13 @@ int fab_socket_error(int fd)
     return getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &length) == 0 ? error : errno;
 }
 
+pid_t fab_socket_process(int fd)
+{
+    struct ucred other;
+    socklen_t length = sizeof other;
+    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &other, &length) == 0 ? other.pid : 0;
+}
+
 /* Unpadded on receipt, so that the kernel drops any descriptor beyond the first. */
 union one_descriptor {
     struct cmsghdr header;

@@ -19,6 +19,9 @@ int fab_socket_dial_tcp(const struct in6_addr *ip, uint16_t port);
 int fab_socket_accept(int listener);
 int fab_socket_error(int fd);
 
+/* The process at the other end of a local socket; 0 if it is in a PID namespace out of sight. */
+pid_t fab_socket_process(int fd);
+
 /* As send() and recv(), with one descriptor riding along unless it is -1. */
 ssize_t fab_socket_send(int fd, const void *data, size_t bytes, int passenger);
 ssize_t fab_socket_receive(int fd, void *data, size_t bytes, int *passenger);

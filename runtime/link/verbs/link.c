@@ -185,7 +185,7 @@ fab_status fab_verbs_link_open(struct fab_verbs *verbs, int port, struct fab_sin
     if (!link)
         return fab_fail_memory("a link");
     *link = (struct verbs_link){
-        {send_fragment, settled, close_link, sink, FAB_TRANSPORT_VERBS,
+        {send_fragment, settled, close_link, NULL, sink, FAB_TRANSPORT_VERBS,
          .payload_max = FAB_RAIL_PAYLOAD_MAX},
         .verbs = verbs,
         .port = port,
