@@ -1,6 +1,7 @@
 topo_scripts = \
 	tests/topo/host.sh \
 	tests/topo/nic.sh \
+	tests/topo/spine.sh \
 	tests/topo/usage.sh
 TESTS += $(topo_scripts)
 EXTRA_DIST += $(topo_scripts) tests/topo/common.sh tests/topo/host.xml
