@@ -6,10 +6,6 @@
 
 #include <stdlib.h>
 
-/* With more seats than this the search would hold up the job, and sorting must do. That is as
- * good, if the rails are wired alike. */
-enum { SEARCHED_SEATS_MAX = 1024 };
-
 /* No saving in the upper tiers is worth one more change of leaf. */
 enum { LEAF_CHANGE = 8 * FAB_FABRIC_TIERS };
 
@@ -79,7 +75,8 @@ static fab_status order_seats(const struct seating *seating, int seats)
 {
     for (int seat = 0; seat < seats; seat++)
         seating->order[seat] = seat;
-    if (seats < 3 || seats > SEARCHED_SEATS_MAX || seating->fabric->rails == 1)
+    /* The sorted order is as good as any, if the rails are wired alike. */
+    if (seats < 3 || seats > FAB_TOUR_STOPS_MAX || seating->fabric->rails == 1)
         return FAB_OK;
 
     int *distances = calloc((size_t)seats * seats, sizeof *distances);

@@ -104,10 +104,8 @@ static fab_status read_record(struct reader *reader, char *text, int line)
     if (fabric->switch_count > 0 && reader->blocks != block)
         return fab_fail(FAB_ERR_SETTING, "a file has SwitchName or BlockName lines, not both");
     reader->blocks = block;
-    int earlier = fab_index_find(&reader->switches, name);
-    if (earlier >= 0)
-        return fab_fail(FAB_ERR_SETTING, "%.100s was already defined on line %d", name,
-                        reader->records[earlier].line);
+    if (fab_index_find(&reader->switches, name) >= 0)
+        return fab_fail(FAB_ERR_SETTING, "%.100s was already defined", name);
 
     /* scontrol lists, for a switch above the leaves, all the nodes below it. */
     bool summary = values[LEVEL] && values[SWITCHES] && *values[SWITCHES];

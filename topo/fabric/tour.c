@@ -1,10 +1,16 @@
 /* Going always to the nearest stop is best where distances come from one tree. Rails that disagree
- * need the two repairs that follow it: turning a stretch round, and moving one elsewhere. */
+ * need the two repairs that follow it: turning a stretch round, and moving one elsewhere.
+ * Those can get stuck, so the best tour so far is shaken up and repaired again, many times. */
 #include "topo/fabric/tour.h"
 
-#include <stdbool.h>
+#include "base/integer.h"
 
-enum { PASSES_MAX = 16, MOVED_STOPS_MAX = 4 };
+#include <string.h>
+
+enum { PASSES_MAX = 16, MOVED_STOPS_MAX = 8 };
+
+/* The number of tries, times the square of the stops: some tens of milliseconds. */
+enum { EFFORT = 1 << 16 };
 
 struct tour {
     const int *distances;
@@ -95,21 +101,52 @@ static bool move_stretches(const struct tour *tour)
     return shorter;
 }
 
+/* Returns its length. */
+static long repair(const struct tour *tour)
+{
+    for (int pass = 0; pass < PASSES_MAX; pass++) {
+        bool turned = turn_stretches(tour);
+        if (!move_stretches(tour) && !turned)
+            break;
+    }
+    long length = 0;
+    for (int at = 0; at < tour->count; at++)
+        length += leg(tour, at, at + 1);
+    return length;
+}
+
+/* Swaps two stretches that `seed` picks. */
+static void shake(const struct tour *tour, uint64_t seed)
+{
+    int first = (int)(fab_hash(seed, 1) % tour->count);
+    int end = first + 1 + (int)(fab_hash(seed, 2) % (tour->count - first));
+    rotate(tour, first, first + (int)(fab_hash(seed, 3) % (end - first)), end);
+}
+
 void fab_tour_find(const int *distances, int count, int *order)
 {
-    struct tour tour = {distances, count, order};
+    int trial_order[FAB_TOUR_STOPS_MAX];
+    struct tour best = {distances, count, order}, trial = {distances, count, trial_order};
     for (int i = 0; i < count; i++)
         order[i] = i;
-    go_to_nearest(&tour);
-    for (int pass = 0; pass < PASSES_MAX; pass++) {
-        bool turned = turn_stretches(&tour);
-        if (!move_stretches(&tour) && !turned)
-            break;
+    go_to_nearest(&best);
+    long shortest = repair(&best);
+
+    memcpy(trial_order, order, count * sizeof *order);
+    for (int tries = (int)fab_min(EFFORT / (count * count), 4 * count); tries > 0; tries--) {
+        shake(&trial, fab_hash(0, tries));
+        long length = repair(&trial);
+        if (length < shortest) {
+            shortest = length;
+            memcpy(order, trial_order, count * sizeof *order);
+        } else if (length > shortest) {
+            memcpy(trial_order, order, count * sizeof *order);
+        }
     }
 
     int start = 0;
     for (int at = 1; at < count; at++)
-        if (leg(&tour, at - 1, at) > leg(&tour, start - 1, start))
+        if (leg(&best, at - 1, at) > leg(&best, start - 1, start))
             start = at;
-    rotate(&tour, 0, start, count);
+    rotate(&best, 0, start, count);
 }
