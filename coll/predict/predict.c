@@ -101,6 +101,38 @@ static fab_status load_links(struct tally *tally)
     return FAB_OK;
 }
 
+/* The most hosts that a rank sends to and receives from in one step, each turn at its own pace. */
+static int free_running_peers(const struct fab_traffic *traffic)
+{
+    const struct fab_layout *layout = traffic->problem.layout;
+    int peers = 1;
+    for (int rank = 0; rank < layout->size; rank++) {
+        const struct fab_plan *plan = &traffic->plans[0][rank];
+        for (const struct fab_step *step = plan->steps; step < plan->steps + plan->step_count;
+             step++)
+            if (step->kind == FAB_EXCHANGE && !step->serial && step->send.blocks.count > 0 &&
+                step->receive.blocks.count > 0 && step->send.peer.stride != 0)
+                peers = (int)fab_max(peers, fab_min(step->repeats, layout->hosts - 1));
+    }
+    return peers;
+}
+
+/* Such ranks drift apart, so that messages queue at some hosts while others' links stand idle. In a
+ * closed network of like queues, with m messages to a queue, that adds 1/m to the time. A host has
+ * two queues, out and in, and one time in `peers` a message meets only its own kind. */
+static double drift_seconds(const struct fab_traffic *traffic, const struct fab_site *site,
+                            const double *loads)
+{
+    const struct fab_fabric *fabric = site->fabric;
+    double busiest = 0;
+    for (int link = 0; link < 2 * fabric->port_count; link++)
+        if (loads[link] > 0)
+            busiest = fmax(busiest, fab_wire_seconds(loads[link], fabric->ports[link / 2].rate));
+    size_t messages =
+        site->window * fab_divide_up(traffic->problem.layout->most_local, fabric->rails);
+    return busiest * 2 * (1 - 1.0 / free_running_peers(traffic)) / (double)messages;
+}
+
 fab_status fab_predict(const struct fab_traffic *traffic, const struct fab_site *site,
                        struct fab_prediction *prediction)
 {
@@ -115,7 +147,8 @@ fab_status fab_predict(const struct fab_traffic *traffic, const struct fab_site 
     FAB_TRY(fab_predict_slice(traffic, site, &prediction->slice_seconds));
 
     /* Slices finish `gap` apart at best, and none starts until the one a window before it ends. */
-    double gap = prediction->busiest_seconds / traffic->slices;
+    double gap = (prediction->busiest_seconds + drift_seconds(traffic, site, prediction->loads)) /
+                 traffic->slices;
     double first = prediction->slice_seconds = fmax(prediction->slice_seconds, gap);
     double windows = floor((traffic->slices - 1) / site->window);
     prediction->seconds = first + windows * fmax(first, site->window * gap) +

@@ -3,7 +3,7 @@
  * Every byte of every plan is routed, which gives the time of the busiest link. One slice is
  * taken through the plans, which gives the time of the longest chain of messages. The slices then
  * follow each other as closely as the busiest link and the engine's window allow. Nothing within
- * a host takes time, and neither do headers, queues or lost packets. */
+ * a host takes time, and neither do headers or lost packets. */
 #ifndef FAB_COLL_PREDICT_PREDICT_H
 #define FAB_COLL_PREDICT_PREDICT_H
 
