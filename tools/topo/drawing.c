@@ -3,7 +3,6 @@
 #include "tools/topo/drawing.h"
 
 #include "tools/topo/json.h"
-#include "tools/topo/units.h"
 
 #include <errno.h>
 #include <math.h>
@@ -21,8 +20,9 @@ enum {
     ARC_HEIGHT = 30,
     LEVEL_HEIGHT = 22,
     LETTER_WIDTH = 7,
-    LABEL_LETTERS_MAX = 40,
 };
+
+enum { LABEL_LETTERS_MAX = 40, TANGLE_EDGES = 32 };
 
 /* These stay apart for the colour-blind, and the widths differ too. */
 static const struct pen {
@@ -170,12 +170,12 @@ static double row_height(const struct fab_figure *figure)
 
 /* In a ring, an edge that skips hosts arcs above them to the right and below them to the left. */
 static void draw_edge(const struct canvas *canvas, const struct fab_edge *edge, bool in_ring,
-                      double y)
+                      double y, bool tangled)
 {
     const struct pen *pen = &pens[edge->crosses_rails ? 2 : edge->hops > 2];
     double from = x_of_rank(canvas, edge->from), to = x_of_rank(canvas, edge->to), span = to - from;
     fprintf(canvas->file, "<path fill='none' stroke='%s' stroke-width='%g' d='M%.1f %.1f",
-            pen->colour, pen->width, from, y);
+            pen->colour, tangled ? pen->width / 3 : pen->width, from, y);
     if (!in_ring || (span > 0 && span < 1.5 * canvas->pitch)) {
         fprintf(canvas->file, "L%.1f %.1f'/>\n", to, in_ring ? y : y - LEVEL_HEIGHT);
         return;
@@ -196,23 +196,18 @@ static void draw_row(const struct canvas *canvas, const struct topo_study *study
                      bool chosen, double top)
 {
     const struct fab_figure *figure = &study->figures.items[index];
-    struct topo_figure_totals totals = topo_figure_totals(figure);
+    struct topo_caption caption = topo_figure_caption(study, index);
     fprintf(canvas->file,
             "<path d='M%d %.1fH%.1f' stroke='#fff' stroke-width='3'/>\n"
-            "<text x='%d' y='%.1f'><tspan font-weight='bold'>%s%s, %s %d",
-            MARGIN, top + 2, canvas->width - MARGIN, MARGIN + 6, top + 20,
-            study->traffic.choice.algorithm->name, chosen ? " (chosen)" : "",
-            figure->is_ring ? "ring" : "tree", index);
-    if (figure->rail >= 0)
-        fprintf(canvas->file, " on rail %d", figure->rail);
-    fprintf(
-        canvas->file, ":</tspan> %d hops; %d of %d edges over the spines; %s across rails</text>\n",
-        totals.hops, totals.spine_edges, totals.edges, topo_bytes(totals.cross_rail_bytes).text);
+            "<text x='%d' y='%.1f'><tspan font-weight='bold'>%s (%s%s):</tspan> %s</text>\n",
+            MARGIN, top + 2, canvas->width - MARGIN, MARGIN + 6, top + 20, caption.name,
+            study->traffic.choice.algorithm->name, chosen ? ", chosen" : "", caption.facts);
 
+    bool tangled = topo_figure_totals(figure).spine_edges > TANGLE_EDGES;
     const struct fab_edge *edges = figure->edges, *end = edges + figure->edge_count;
     for (const struct fab_edge *edge = edges; edge < end; edge++)
         if (edge->hops > 0)
-            draw_edge(canvas, edge, figure->is_ring, y_of(figure, edge, top));
+            draw_edge(canvas, edge, figure->is_ring, y_of(figure, edge, top), tangled);
     for (const struct fab_edge *edge = edges; edge < end; edge++)
         if (edge->hops > 0 || edge == edges)
             fprintf(canvas->file, "<circle cx='%.1f' cy='%.1f' r='%g' fill='#222'/>\n",

@@ -1,4 +1,5 @@
 bin_PROGRAMS += tools/fabtopo
+dist_man_MANS += tools/fabtopo.1
 tools_fabtopo_SOURCES = \
 	tools/topo/audit.c tools/topo/audit.h \
 	tools/topo/command.c tools/topo/command.h \
@@ -12,7 +13,7 @@ tools_fabtopo_SOURCES = \
 	tools/topo/plan.c \
 	tools/topo/predict.c \
 	tools/topo/roll.c tools/topo/roll.h \
-	tools/topo/study.h \
+	tools/topo/study.c tools/topo/study.h \
 	tools/topo/units.c tools/topo/units.h \
 	tools/topo/wiring.c tools/topo/wiring.h
 # Hostfiles must read as they do in fabrun.

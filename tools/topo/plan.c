@@ -19,16 +19,8 @@ struct studies {
     struct topo_study items[STUDIES_MAX];
 };
 
-static void add_study(struct studies *studies, const struct topo_job *job,
-                      const struct fab_algorithm *algorithm)
-{
-    struct topo_study *study = &studies->items[studies->count++];
-    topo_require(fab_traffic_init(&study->traffic, &job->problem, algorithm));
-    topo_require(fab_predict(&study->traffic, &job->site, &study->prediction));
-    topo_require(fab_figures_find(&study->figures, &study->traffic, &job->site));
-}
-
-/* Adds `algorithm`, unless it cannot run the call or such figures have been found already. */
+/* Adds `algorithm`, unless such figures have been found already, or it cannot run here: it may need
+ * a path between rails that the job's own choice does without. */
 static void look_for(struct studies *studies, const struct topo_job *job, bool rings,
                      const struct fab_algorithm *algorithm)
 {
@@ -37,8 +29,13 @@ static void look_for(struct studies *studies, const struct topo_job *job, bool r
         if (study->traffic.choice.algorithm == algorithm ||
             (study->figures.count > 0 && study->figures.items->is_ring == rings))
             return;
-    if (fab_choose(&job->problem, algorithm).algorithm == algorithm)
-        add_study(studies, job, algorithm);
+    if (fab_choose(&job->problem, algorithm).algorithm != algorithm)
+        return;
+    struct topo_study *study = &studies->items[studies->count];
+    if (topo_study_init(study, job, algorithm) == FAB_OK)
+        studies->count++;
+    else
+        topo_study_destroy(study);
 }
 
 static const char *host_of(const struct topo_job *job, int rank)
@@ -79,15 +76,11 @@ static void print_figures(const struct topo_job *job, const struct topo_study *s
 {
     for (int i = 0; i < study->figures.count; i++) {
         const struct fab_figure *figure = &study->figures.items[i];
-        struct topo_figure_totals totals = topo_figure_totals(figure);
+        struct topo_caption caption = topo_figure_caption(study, i);
         if (i == 0)
             printf("\n%s:\n", study->traffic.choice.algorithm->name);
-        printf("  %s %d", figure->is_ring ? "ring" : "tree", i);
-        if (figure->rail >= 0)
-            printf(" on rail %d", figure->rail);
-        printf(": %d hops; %d of %d edges over the spines; %s across rails\n", totals.hops,
-               totals.spine_edges, totals.edges, topo_bytes(totals.cross_rail_bytes).text);
-        if (totals.edges > 0 && (i == 0 || !same_hosts(job, figure, figure - 1)))
+        printf("  %s: %s\n", caption.name, caption.facts);
+        if (job->layout.hosts > 1 && (i == 0 || !same_hosts(job, figure, figure - 1)))
             print_hosts(job, figure);
     }
 }
@@ -157,7 +150,7 @@ static void run(const struct topo_arguments *arguments)
     struct topo_job job;
     struct studies studies = {0};
     topo_job_init(&job, arguments);
-    add_study(&studies, &job, job.preferred);
+    topo_require(topo_study_init(&studies.items[studies.count++], &job, job.preferred));
     if (!job.preferred) {
         look_for(&studies, &job, true, &fab_hierarchical);
         look_for(&studies, &job, true, &fab_ring);
@@ -167,11 +160,8 @@ static void run(const struct topo_arguments *arguments)
     if (svg_path)
         topo_draw(svg_path, &job, studies.items, studies.count);
     (arguments->json ? print_json : print_table)(&job, &studies);
-    for (int i = 0; i < studies.count; i++) {
-        fab_figures_destroy(&studies.items[i].figures);
-        free(studies.items[i].prediction.loads);
-        fab_traffic_destroy(&studies.items[i].traffic);
-    }
+    for (int i = 0; i < studies.count; i++)
+        topo_study_destroy(&studies.items[i]);
     topo_job_destroy(&job);
 }
 

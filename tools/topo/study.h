@@ -3,6 +3,7 @@
 #define FAB_TOOLS_TOPO_STUDY_H
 
 #include "coll/predict/figures.h"
+#include "tools/topo/job.h"
 
 struct topo_study {
     struct fab_traffic traffic;
@@ -10,24 +11,24 @@ struct topo_study {
     struct fab_figures figures;
 };
 
+/* Destroy it even after a failure. */
+fab_status topo_study_init(struct topo_study *study, const struct topo_job *job,
+                           const struct fab_algorithm *algorithm);
+void topo_study_destroy(struct topo_study *study);
+
 /* Over the edges between hosts. */
 struct topo_figure_totals {
     int edges, spine_edges, hops, depth;
     double cross_rail_bytes;
 };
 
-static inline struct topo_figure_totals topo_figure_totals(const struct fab_figure *figure)
-{
-    struct topo_figure_totals totals = {0};
-    for (const struct fab_edge *edge = figure->edges; edge < figure->edges + figure->edge_count;
-         edge++) {
-        totals.edges += edge->hops > 0;
-        totals.spine_edges += edge->hops > 2;
-        totals.hops += edge->hops;
-        totals.depth = (int)fab_max(totals.depth, edge->depth);
-        totals.cross_rail_bytes += edge->crosses_rails ? edge->bytes : 0;
-    }
-    return totals;
-}
+struct topo_figure_totals topo_figure_totals(const struct fab_figure *figure);
+
+/* As in "ring 2 on rail 2", and "20 hops; 2 of 8 edges over the spines; 0 B across rails". */
+struct topo_caption {
+    char name[48], facts[128];
+};
+
+struct topo_caption topo_figure_caption(const struct topo_study *study, int index);
 
 #endif
