@@ -84,6 +84,19 @@ test_both_rails_carry_half() {
     NETLAB_LEAVES=2 in_netlab 4 2 none both_rails_carry_half
 }
 
+a_host_file_picks_the_rail() {
+    echo '<system><cpu><nic><net name="eth0"/></nic></cpu>
+        <cpu><gpu dev="0"/><nic><net name="eth1"/></nic></cpu></system>' >host.xml
+    unset CUDA_VISIBLE_DEVICES
+    checked allreduce ring --host h1,h2 -N 1 --topology "$PWD/host.xml"
+    (($(sent eth1) > 1 << 20 && $(sent eth0) < 1 << 16)) ||
+        fail "the GPU's rail carried $(sent eth1) bytes, and the other $(sent eth0)"
+}
+
+test_a_host_file_picks_the_rail() {
+    in_netlab 2 2 none a_host_file_picks_the_rail
+}
+
 a_host_may_lack_a_rail() {
     "$LAB/on" h2 ip link delete eth0
     checked allreduce hierarchical --host h1,h2,h3 -N 2 --topology "$LAB/topology.conf"
