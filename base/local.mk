@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += base/libbase.la
 base_libbase_la_SOURCES = \
 	base/clock.h \
+	base/copy.c base/copy.h \
 	base/hostlist.c base/hostlist.h \
 	base/integer.h \
 	base/last_error.c \

@@ -21,6 +21,7 @@ enum fab_method_traits {
  * many for each block. Ranks must cut slices alike, so they go by this and not by their own use. */
 enum { FAB_SCRATCH_COPIES = 4 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered to read well in tables */
 struct fab_method {
     enum fab_collective collective;
     void (*build)(const struct fab_task *task);

@@ -40,7 +40,7 @@ struct fab_area {
     bool packed;
     int base, origin;
     struct fab_walk row; /* on the board, an index among the host's ranks */
-    int row_slots;       /* in scratch, the distance between rows */
+    int row_slots;       /* each row on moves the base by this much */
 };
 
 /* The area `with` joins in as this operand. */

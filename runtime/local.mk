@@ -7,6 +7,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/messages.c \
 	runtime/api/request.c \
 	runtime/api/submit.c runtime/api/submit.h \
+	runtime/api/uneven.c \
 	runtime/api/world.c \
 	runtime/engine/board.c runtime/engine/board.h \
 	runtime/engine/call.c runtime/engine/call.h \
@@ -43,6 +44,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/segment.c runtime/net/segment.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
+	runtime/os/cpu.h \
 	runtime/os/descriptor.h \
 	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \

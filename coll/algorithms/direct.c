@@ -143,15 +143,25 @@ static void build_gather(const struct fab_task *task)
     }
 }
 
+/* A block's slot is the distance that it goes, so that ranks read and write the same slots. */
 static void build_alltoall(const struct fab_task *task)
 {
-    struct fab_area blocks_for_me = fab_board(task);
-    blocks_for_me.packed = true;
-    blocks_for_me.base = task->me;
-
-    post(task, other_segments(task), task->in);
+    int me = task->me, above = task->size - 1 - me;
+    struct fab_area board = fab_board(task);
+    board.packed = true;
+    fab_add_move(task, 1, fab_local(other_segments(task), task->in, board));
+    fab_add_signal(task, POSTED);
     fab_add_pass_through(task, own_segment(task));
-    collect(task, POSTED, blocks_for_me);
+    await_others(task, POSTED);
+
+    board.row_slots = -1;
+    board.base = me - 1;
+    fab_add_move(task, me,
+                 fab_local(fab_each_segment(task, 0, 1), fab_rows(board, 0, 1), task->out));
+    board.base += task->size;
+    fab_add_move(
+        task, above,
+        fab_local(fab_each_segment(task, me + 1, 1), fab_rows(board, me + 1, 1), task->out));
 }
 
 /* On crowded cores the cache is lost at each meeting anyway, so meetings should be few. */

@@ -130,10 +130,10 @@ static struct fab_cell *find_cell(struct fab_world *world, const struct fab_area
     struct fab_actor *actor = *owner = access.actor;
     const struct fab_layout *layout = world->problem->layout;
     int row = fab_walk_at(area->row, access.repeat), slots = 0;
-    int slot = fab_area_slot(actor->plan, area, access.block, access.index);
+    int slot = fab_area_slot(actor->plan, area, access.block, access.index) + row * area->row_slots;
 
     if (area->memory == FAB_SCRATCH) {
-        slot += row * area->row_slots;
+
         slots = actor->plan->scratch_slots;
     } else if (area->memory == FAB_BOARD && row < fab_layout_local_size(layout, actor->rank)) {
         *owner = &world->actors[fab_layout_local_ranks(layout, actor->rank)[row]];

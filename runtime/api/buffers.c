@@ -1,42 +1,13 @@
 #include "runtime/api/buffers.h"
 
-#include <stdlib.h>
-
-/* More than any process can address, and small enough that sums of sizes cannot overflow. */
-#define BUFFER_BYTES_MAX (SIZE_MAX >> 8)
-
-/* One of the two buffers while it is checked. */
-struct side {
-    const char *name;
-    const struct fab_given *given;
-    struct fab_buffer *buffer;
-    bool used;
-    size_t bytes;          /* from its base to the end of its last block */
-    size_t longest, total; /* of its blocks' counts */
-};
-
-struct extent {
-    uintptr_t begin, end;
-    int block;
-    bool written;
-};
-
-static fab_status refuse_size(const char *name, size_t count, fab_dtype dtype)
+static inline fab_status check(const char *name, const void *base, size_t count, size_t blocks,
+                               fab_dtype dtype, size_t element, size_t *bytes)
 {
-    return fab_fail(FAB_ERR_ARGUMENT,
-                    "the size of the %s overflows, with a count or offset of %zu %s elements", name,
-                    count, fab_dtype_name(dtype));
-}
-
-fab_status fab_buffer_check(const char *name, const void *base, size_t count, fab_dtype dtype,
-                            size_t *bytes)
-{
-    size_t element = fab_dtype_size(dtype);
     if (element == 0)
         return fab_fail(FAB_ERR_ARGUMENT, "%d is not a known type", (int)dtype);
-    if (__builtin_mul_overflow(count, element, bytes) || *bytes > BUFFER_BYTES_MAX ||
+    if (__builtin_mul_overflow(count, element * blocks, bytes) || *bytes > FAB_BUFFER_BYTES_MAX ||
         (uintptr_t)base + *bytes < *bytes)
-        return refuse_size(name, count, dtype);
+        return fab_refuse_size(name, count, dtype);
     if (count > 0 && !base)
         return fab_fail(FAB_ERR_ARGUMENT, "the %s is null", name);
     if (count > 0 && ((uintptr_t)base & (element - 1)))
@@ -45,211 +16,41 @@ fab_status fab_buffer_check(const char *name, const void *base, size_t count, fa
     return FAB_OK;
 }
 
-/* Copies the counts and offsets into `table`, and gives the end of the last block. */
-static fab_status read_counts(struct side *side, int size, fab_dtype dtype, size_t *table,
-                              size_t *end)
+fab_status fab_buffer_check(const char *name, const void *base, size_t count, fab_dtype dtype,
+                            size_t *bytes)
 {
-    const struct fab_given *given = side->given;
-    if (!given->counts)
-        return fab_fail(FAB_ERR_ARGUMENT, "the counts of the %s are null", side->name);
-    side->buffer->counts = table;
-    side->buffer->offsets = table + size;
-    side->longest = side->total = *end = 0;
-    for (int rank = 0; rank < size; rank++) {
-        size_t count = table[rank] = given->counts[rank];
-        size_t offset = table[size + rank] = given->offsets ? given->offsets[rank] : side->total;
-        if (count > BUFFER_BYTES_MAX - side->total || (count > 0 && offset > BUFFER_BYTES_MAX))
-            return refuse_size(side->name, fab_max(count, offset), dtype);
-        side->total += count;
-        side->longest = fab_max(side->longest, count);
-        *end = fab_max(*end, count > 0 ? offset + count : 0);
-    }
-    return FAB_OK;
-}
-
-static fab_status read_side(struct side *side, bool has_blocks, int size, fab_dtype dtype,
-                            size_t *table)
-{
-    size_t end = side->longest = side->total = side->given->count;
-    *side->buffer = (struct fab_buffer){(char *)side->given->base, has_blocks, .count = end};
-    if (!side->used)
-        return FAB_OK;
-    if (has_blocks && table)
-        FAB_TRY(read_counts(side, size, dtype, table, &end));
-    else if (has_blocks && __builtin_mul_overflow(end, size, &end))
-        return refuse_size(side->name, side->given->count, dtype);
-    return fab_buffer_check(side->name, side->given->base, end, dtype, &side->bytes);
-}
-
-static size_t block_count(const struct fab_buffer *buffer, int rank)
-{
-    return buffer->counts ? buffer->counts[rank] : buffer->count;
-}
-
-static uintptr_t block_address(const struct fab_buffer *buffer, int rank, size_t element)
-{
-    size_t offset = !buffer->has_blocks ? 0
-                    : buffer->offsets   ? buffer->offsets[rank]
-                                        : rank * buffer->count;
-    return (uintptr_t)buffer->base + offset * element;
-}
-
-static bool same_blocks(const struct fab_buffer *a, const struct fab_buffer *b, int size)
-{
-    for (int rank = 0; a->counts && rank < size; rank++)
-        if (a->counts[rank] != b->counts[rank] ||
-            (a->counts[rank] > 0 && a->offsets[rank] != b->offsets[rank]))
-            return false;
-    return true;
-}
-
-static bool is_in_place(const fab_comm *comm, enum fab_collective collective,
-                        const struct fab_buffer *input, const struct fab_buffer *output,
-                        size_t element)
-{
-    if (collective == FAB_ALLTOALL)
-        return input->base == output->base && same_blocks(input, output, comm->size);
-    return block_address(input, comm->rank, element) ==
-               block_address(output, comm->rank, element) ||
-           (collective == FAB_REDUCE_SCATTER && input->base == output->base);
-}
-
-static int by_begin(const void *a, const void *b)
-{
-    uintptr_t left = ((const struct extent *)a)->begin, right = ((const struct extent *)b)->begin;
-    return (left > right) - (left < right);
-}
-
-static int list_extents(const struct side *side, bool written, int size, size_t element,
-                        struct extent *extents)
-{
-    int listed = 0, blocks = !side->used ? 0 : side->buffer->has_blocks ? size : 1;
-    for (int rank = 0; rank < blocks; rank++) {
-        uintptr_t begin = block_address(side->buffer, rank, element);
-        size_t bytes =
-            side->buffer->has_blocks ? block_count(side->buffer, rank) * element : side->bytes;
-        if (bytes > 0)
-            extents[listed++] = (struct extent){begin, begin + bytes, rank, written};
-    }
-    return listed;
-}
-
-static fab_status refuse_overlap(void)
-{
-    return fab_fail(
-        FAB_ERR_ARGUMENT,
-        "the send and receive buffers overlap, and not as the call's in-place form does");
-}
-
-static fab_status sweep(const struct extent *extents, int count)
-{
-    const struct extent *last_written = NULL;
-    uintptr_t read_end = 0;
-    for (const struct extent *extent = extents; extent < extents + count; extent++) {
-        bool hits_written = last_written && extent->begin < last_written->end;
-        if (hits_written && extent->written)
-            return fab_fail(FAB_ERR_ARGUMENT, "blocks %d and %d of the receive buffer overlap",
-                            last_written->block, extent->block);
-        if (hits_written || (extent->written && extent->begin < read_end))
-            return refuse_overlap();
-        if (extent->written)
-            last_written = extent;
-        else
-            read_end = fab_max(read_end, extent->end);
-    }
-    return FAB_OK;
-}
-
-/* Blocks at offsets of the user's choosing may lie between each other, so each one counts. */
-static fab_status check_blocks_apart(const struct side *send, const struct side *recv,
-                                     bool in_place, int size, size_t element)
-{
-    struct extent *extents = malloc(2 * (size_t)size * sizeof *extents);
-    if (!extents)
-        return fab_fail_memory("the list of blocks");
-    int count = list_extents(recv, true, size, element, extents);
-    if (!in_place)
-        count += list_extents(send, false, size, element, extents + count);
-    qsort(extents, count, sizeof *extents, by_begin);
-    fab_status status = sweep(extents, count);
-    free(extents);
-    return status;
-}
-
-static fab_status check_apart(const struct side *send, const struct side *recv, bool in_place,
-                              int size, size_t element)
-{
-    if (send->buffer->offsets || recv->buffer->offsets)
-        return check_blocks_apart(send, recv, in_place, size, element);
-    uintptr_t from = (uintptr_t)send->buffer->base, into = (uintptr_t)recv->buffer->base;
-    bool overlap = send->bytes > 0 && recv->bytes > 0 && from < into + recv->bytes &&
-                   into < from + send->bytes;
-    return overlap && !in_place ? refuse_overlap() : FAB_OK;
-}
-
-/* What a rank sends itself is copied, so both ends of it must agree here and now. */
-static fab_status check_own_block(const struct side *send, const struct side *recv, int rank)
-{
-    size_t sent = block_count(send->buffer, rank), received = block_count(recv->buffer, rank);
-    if (send->used && recv->used && sent != received)
-        return fab_fail(FAB_ERR_ARGUMENT, "rank %d sends itself %zu elements but expects %zu", rank,
-                        sent, received);
-    return FAB_OK;
-}
-
-/* Every rank knows all counts, and they hold for both buffers. */
-static void share_counts(const struct side *blocks, struct fab_buffer *single, int size,
-                         struct fab_shape *shape, uint64_t *digest)
-{
-    single->counts = blocks->buffer->counts;
-    shape->mean_count = blocks->total / size;
-    for (int rank = 0; rank < size; rank++)
-        *digest = fab_hash(*digest, single->counts[rank]);
-}
-
-static fab_status describe(const fab_comm *comm, const struct fab_arguments *arguments,
-                           struct fab_call *call, struct fab_shape *shape, uint64_t *digest)
-{
-    enum fab_collective collective = arguments->collective;
-    const struct fab_collective_traits *traits = &fab_collectives[collective];
-    bool is_root = comm->rank == arguments->root;
-    struct side send = {"send buffer", &arguments->send, &call->input,
-                        .used =
-                            collective != FAB_BROADCAST && (collective != FAB_SCATTER || is_root)};
-    struct side recv = {collective == FAB_BROADCAST ? "buffer" : "receive buffer", &arguments->recv,
-                        &call->output,
-                        .used = is_root || (collective != FAB_REDUCE && collective != FAB_GATHER)};
-    /* Rank 0 of an exscan has no result, so it needs no place for one. */
-    recv.used &= collective != FAB_EXSCAN || comm->rank > 0;
-    FAB_TRY(read_side(&send, traits->blocks_in, comm->size, arguments->dtype, call->tables));
-    FAB_TRY(read_side(&recv, traits->blocks_out, comm->size, arguments->dtype,
-                      call->tables ? call->tables + 2 * comm->size : NULL));
-
-    size_t element = fab_dtype_size(arguments->dtype);
-    shape->count = fab_max(send.longest, recv.longest);
-    shape->mean_count = arguments->uneven ? 0 : shape->count;
-    shape->in_place = send.used && recv.used &&
-                      is_in_place(comm, collective, &call->input, &call->output, element);
-    FAB_TRY(check_apart(&send, &recv, shape->in_place, comm->size, element));
-    if (!arguments->uneven)
-        return FAB_OK;
-
-    FAB_TRY(check_own_block(&send, &recv, comm->rank));
-    if (!traits->private_counts)
-        share_counts(traits->blocks_in ? &send : &recv,
-                     traits->blocks_in ? &call->output : &call->input, comm->size, shape, digest);
-    return FAB_OK;
+    return check(name, base, count, 1, dtype, fab_dtype_size(dtype), bytes);
 }
 
 fab_status fab_buffers_describe(const fab_comm *comm, const struct fab_arguments *arguments,
-                                struct fab_call *call, struct fab_shape *shape, uint64_t *digest)
+                                struct fab_call *call, struct fab_shape *shape)
 {
+    enum fab_collective collective = arguments->collective;
+    bool blocks_in = fab_collectives[collective].blocks_in,
+         blocks_out = fab_collectives[collective].blocks_out;
+    bool sends = fab_uses_send(arguments, comm->rank),
+         receives = fab_uses_recv(arguments, comm->rank);
+    const void *send = arguments->send.base, *recv = arguments->recv.base;
+    size_t count = arguments->recv.count, element = fab_dtype_size(arguments->dtype);
+    size_t send_bytes = 0, recv_bytes = 0;
+    if (sends)
+        FAB_TRY(check("send buffer", send, count, blocks_in ? comm->size : 1, arguments->dtype,
+                      element, &send_bytes));
+    if (receives)
+        FAB_TRY(check(collective == FAB_BROADCAST ? "buffer" : "receive buffer", recv, count,
+                      blocks_out ? comm->size : 1, arguments->dtype, element, &recv_bytes));
+
+    uintptr_t from = (uintptr_t)send, into = (uintptr_t)recv, own = comm->rank * count * element;
+    bool in_place = from + (blocks_in ? own : 0) == into + (blocks_out ? own : 0) ||
+                    (collective == FAB_REDUCE_SCATTER && from == into);
+    if (!in_place && send_bytes > 0 && recv_bytes > 0 && from < into + recv_bytes &&
+        into < from + send_bytes)
+        return fab_refuse_overlap();
+
+    call->input = (struct fab_buffer){(char *)send, blocks_in, .count = count};
+    call->output = (struct fab_buffer){(char *)recv, blocks_out, .count = count};
     call->tables = NULL;
-    if (arguments->uneven &&
-        !(call->tables = malloc(4 * (size_t)comm->size * sizeof *call->tables)))
-        return fab_fail_memory("a call's counts");
-    fab_status status = describe(comm, arguments, call, shape, digest);
-    if (status != FAB_OK)
-        free(call->tables);
-    return status;
+    shape->count = shape->mean_count = count;
+    shape->in_place = in_place && sends && receives;
+    return FAB_OK;
 }

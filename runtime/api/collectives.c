@@ -35,7 +35,10 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
         .uneven = arguments->uneven,
         .reproducible = options.reproducible && fab_collectives[arguments->collective].reduces,
     };
-    FAB_TRY(fab_buffers_describe(comm, arguments, &call, &shape, &digest));
+    if (arguments->uneven)
+        FAB_TRY(fab_buffers_describe_uneven(comm, arguments, &call, &shape, &digest));
+    else
+        FAB_TRY(fab_buffers_describe(comm, arguments, &call, &shape));
 
     struct fab_lock *lock = &comm->engine->net.lock;
     fab_lock(lock);

@@ -1,5 +1,7 @@
 #include "runtime/engine/board.h"
 
+#include "runtime/os/cpu.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -42,8 +44,9 @@ fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_l
         board->bells[row] = fab_layout_local_index(&net->roster.layout, board->ranks[row]);
     }
 
-    board->segment = (struct fab_segment){id, long_banks_offset(rows) + rows * LONG_ROW_BYTES,
-                                          board->ranks[0], .sharers = rows};
+    board->segment =
+        (struct fab_segment){id, long_banks_offset(rows) + fab_round_up(rows, 2) * LONG_ROW_BYTES,
+                             board->ranks[0], .sharers = rows};
     fab_segment_request(net, &board->segment);
     *created = board;
     return FAB_OK;
@@ -99,10 +102,15 @@ int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, stru
             return laggard;
     }
 
+    /* Readers of its last use still share a later turn's flag. Take it back before it is urgent. */
+    fab_cpu_prefetch_to_write(board->short_banks + (number + 2) % FAB_SHORT_BANKS * board->rows +
+                              board->row);
+
     turn->number = number;
     turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
     turn->data = is_short ? turn->banks->data
                           : board->long_banks + number % FAB_LONG_BANKS * FAB_SLICE_BYTES;
+    turn->traded = !is_short && number / FAB_LONG_BANKS % 2;
     turn->row_bytes = is_short ? sizeof *turn->banks : LONG_ROW_BYTES;
     return -1;
 }

@@ -3,7 +3,10 @@
  * Every slice of a call that uses the board is a turn, and all the ranks count turns alike. A turn
  * has a bank in each row: a flag, and data that is written only by the row's owner. Short data
  * follows the flag in its cache line. Banks are reused in rotation, once every rank has finished
- * the turn that had them. Flags carry that news too, so mostly it costs no further cache miss. */
+ * the turn that had them. Flags carry that news too, so mostly it costs no further cache miss.
+ *
+ * On every other lap, neighbouring rows trade long banks. A rank then writes the lines that it last
+ * read, which its cache may already own: between dies, that more than halves the cost. */
 #ifndef FAB_RUNTIME_ENGINE_BOARD_H
 #define FAB_RUNTIME_ENGINE_BOARD_H
 
@@ -52,7 +55,13 @@ struct fab_turn {
     struct fab_short_bank *banks; /* by row */
     char *data;                   /* of row 0 */
     size_t row_bytes;
+    int traded; /* 1 if rows have traded banks */
 };
+
+static inline char *fab_turn_data(const struct fab_turn *turn, int row)
+{
+    return turn->data + (row ^ turn->traded) * turn->row_bytes;
+}
 
 /* `members` gives the world rank of each rank in `layout`. */
 fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_layout *layout,

@@ -15,11 +15,9 @@ static void fold(const struct fab_lane *lane, const struct fab_step *step, struc
 {
     const struct fab_move *move = &step->move;
     const void **operands = lane->call->request.comm->engine->operands;
-    const char *first = fab_piece_address(lane, &move->from, 0, piece);
-    size_t row_bytes = move->from.memory == FAB_BOARD ? lane->turn.row_bytes
-                                                      : move->from.row_slots * lane->slot_bytes;
     for (int row = 0; row < step->operands; row++)
-        operands[row] = first + row * row_bytes;
+        if (row != step->own_row)
+            operands[row] = fab_piece_address(lane, &move->from, row, piece);
     operands[step->own_row] = fab_piece_address(lane, &move->with, 0, piece);
 
     struct fab_fold job = {

@@ -96,7 +96,7 @@ static void land(struct fab_inflow *in, const char *data, size_t bytes)
     struct fab_message *message = fab_container_of(in, struct fab_message, in);
     size_t kept = fab_min(bytes, message->bytes - message->done);
     if (kept > 0)
-        memcpy(message->buffer + message->done, data, kept);
+        fab_copy(message->buffer + message->done, data, kept, false);
     message->done += kept;
     message->request.moved = true;
 }

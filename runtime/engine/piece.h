@@ -65,11 +65,10 @@ static inline char *fab_piece_address(const struct fab_lane *lane, const struct 
         return fab_user_address(
             lane, area->memory == FAB_INPUT ? &lane->call->input : &lane->call->output,
             piece.block);
-    size_t row = fab_walk_at(area->row, repeat),
-           slot = fab_area_slot(lane->plan, area, piece.block, piece.index);
-    if (area->memory == FAB_BOARD)
-        return lane->turn.data + row * lane->turn.row_bytes + slot * lane->slot_bytes;
-    return lane->scratch + (row * area->row_slots + slot) * lane->slot_bytes;
+    int row = fab_walk_at(area->row, repeat);
+    int slot = fab_area_slot(lane->plan, area, piece.block, piece.index);
+    char *slots = area->memory == FAB_BOARD ? fab_turn_data(&lane->turn, row) : lane->scratch;
+    return slots + (row * area->row_slots + slot) * lane->slot_bytes;
 }
 
 /* Brings `count` units from `data` to the move's destination, `offset` units into the piece. */
@@ -81,7 +80,8 @@ static inline void fab_piece_store(const struct fab_lane *lane, const struct fab
     size_t skipped = offset * schedule->unit_bytes;
     char *into = fab_piece_address(lane, &move->into, repeat, piece) + skipped;
     if (move->with_side == FAB_ALONE) {
-        memcpy(into, data, count * schedule->unit_bytes);
+        fab_copy(into, data, count * schedule->unit_bytes,
+                 schedule->streams && move->into.memory == FAB_OUTPUT);
         return;
     }
     const char *with = fab_piece_address(lane, &move->with, repeat, piece) + skipped;

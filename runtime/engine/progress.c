@@ -2,6 +2,7 @@
 
 #include "runtime/engine/message.h"
 #include "runtime/engine/watchdog.h"
+#include "runtime/os/cpu.h"
 #include "runtime/os/thread.h"
 
 /* A wait spins, then yields, then sleeps. Spinning is for a neighbour that is about to answer, and

@@ -10,6 +10,9 @@
 /* The scratch of all slices in flight. A slice alone never needs more. */
 #define CALL_SCRATCH_BYTES (FAB_SCRATCH_COPIES * FAB_SLICE_BYTES)
 
+/* With its input and a neighbour's buffers, an output of this size fills a large cache. */
+#define STREAMED_BYTES (8 * FAB_MIB)
+
 static int choose_window(const struct fab_schedule *schedule, const struct fab_method *method)
 {
     const struct fab_shape *shape = &schedule->shape;
@@ -42,6 +45,10 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     schedule->board_bytes = slot_bytes * (method->traits & FAB_POSTS_ONE ? 1 : plans->blocks);
     schedule->lane_scratch = fab_round_up(
         slot_bytes * fab_max(plans[0].scratch_slots, plans[1].scratch_slots), FAB_CACHE_LINE);
+    size_t output_bytes =
+        problem->bytes * (fab_collectives[shape->collective].blocks_out ? plans->blocks : 1);
+    schedule->streams =
+        (method->traits & FAB_ON_ONE_HOST) && output_bytes >= STREAMED_BYTES && !shape->in_place;
     schedule->window = choose_window(schedule, method);
     return FAB_OK;
 }

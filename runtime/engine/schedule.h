@@ -30,6 +30,7 @@ struct fab_schedule {
     struct fab_plan plans[2]; /* for even slices and, if `alternates`, for odd ones */
     struct fab_slicing slicing;
     bool alternates, uses_board, is_vector;
+    bool streams; /* the output is too long to stay in the cache, and is not read again */
     size_t element_bytes;
     size_t unit_bytes;   /* of what travels: an element or a partial */
     size_t board_bytes;  /* in a row, for one slice */

@@ -4,6 +4,7 @@
 #ifndef FAB_RUNTIME_LINK_LINK_H
 #define FAB_RUNTIME_LINK_LINK_H
 
+#include "base/copy.h"
 #include "base/list.h"
 #include "fabcoll.h"
 #include "runtime/link/wire.h"
@@ -58,8 +59,8 @@ struct fab_hub {
 
 static inline void fab_pieces_copy(void *into, const struct iovec *pieces, int count)
 {
-    for (int i = 0; i < count; i++)
-        into = mempcpy(into, pieces[i].iov_base, pieces[i].iov_len);
+    for (int i = 0; i < count; into = (char *)into + pieces[i++].iov_len)
+        fab_copy(into, pieces[i].iov_base, pieces[i].iov_len, false);
 }
 
 #endif

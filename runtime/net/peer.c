@@ -22,7 +22,7 @@ void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
     fragment->peer = peer;
     fragment->header = *header;
     if (header->bytes > 0)
-        memcpy(fragment->payload, payload, header->bytes);
+        fab_copy(fragment->payload, payload, header->bytes, false);
     fab_list_append(list, &fragment->node);
 }
 

@@ -42,13 +42,4 @@ static inline void fab_lock_yield(struct fab_lock *lock)
     fab_lock(lock);
 }
 
-static inline void fab_cpu_relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    __asm__ volatile("yield");
-#endif
-}
-
 #endif

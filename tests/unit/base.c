@@ -1,3 +1,4 @@
+#include "base/copy.h"
 #include "base/settings.h"
 #include "base/siphash.h"
 #include "base/text.h"
@@ -11,6 +12,23 @@ TEST(siphash_gives_the_published_values)
         bytes[i] = (uint8_t)i;
     assert_int_equal(fab_siphash(bytes, bytes, 0), 0x726fdb47dd0e0e31);
     assert_int_equal(fab_siphash(bytes, bytes, 15), 0xa129ca6149be45e5);
+}
+
+TEST(copies_are_exact_at_every_alignment)
+{
+    enum { ROOM = FAB_COPY_LONG + 400 };
+    static char from[ROOM], into[ROOM], expected[ROOM];
+    for (size_t i = 0; i < ROOM; i++)
+        from[i] = (char)(1 + i % 251);
+    for (size_t offset = 0; offset < 128; offset++) {
+        for (size_t bytes = FAB_COPY_LONG - 1; bytes < FAB_COPY_LONG + 130; bytes++) {
+            memset(into, 0, ROOM);
+            memset(expected, 0, ROOM);
+            fab_copy(into + offset, from + 3, bytes, offset >= 64);
+            memcpy(expected + offset, from + 3, bytes);
+            assert_memory_equal(into, expected, ROOM);
+        }
+    }
 }
 
 TEST(sizes_and_times_read_as_people_type_them)
@@ -109,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(siphash_gives_the_published_values),
+        cmocka_unit_test(copies_are_exact_at_every_alignment),
         cmocka_unit_test(sizes_and_times_read_as_people_type_them),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
         cmocka_unit_test(files_that_are_not_text_or_too_long_are_refused),

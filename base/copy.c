@@ -1,0 +1,45 @@
+/* For a few kilobytes and up, glibc's memcpy() uses `rep movsb`. On some processors that is five
+ * times slower than a vector loop when the two buffers are aligned differently, as a user's buffer
+ * and ours mostly are. */
+#include "base/copy.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <stdint.h>
+
+enum { LINE = 64, HALF = 32 };
+
+/* `into` starts a line. Each pass writes a whole one, which a streaming store needs. */
+__attribute__((target("avx2"))) static void copy_lines(char *into, const char *from, size_t lines,
+                                                       bool past_cache)
+{
+    for (; lines > 0; lines--, into += LINE, from += LINE) {
+        __m256i low = _mm256_loadu_si256((const void *)from);
+        __m256i high = _mm256_loadu_si256((const void *)(from + HALF));
+        if (past_cache) {
+            _mm256_stream_si256((void *)into, low);
+            _mm256_stream_si256((void *)(into + HALF), high);
+        } else {
+            _mm256_store_si256((void *)into, low);
+            _mm256_store_si256((void *)(into + HALF), high);
+        }
+    }
+    if (past_cache)
+        _mm_sfence();
+}
+#endif
+
+void fab_copy_long(char *into, const char *from, size_t bytes, bool past_cache)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2")) {
+        size_t head = -(uintptr_t)into % LINE;
+        memcpy(into, from, LINE);
+        copy_lines(into + head, from + head, (bytes - head) / LINE, past_cache);
+        memcpy(into + bytes - LINE, from + bytes - LINE, LINE);
+        return;
+    }
+#endif
+    (void)past_cache;
+    memcpy(into, from, bytes);
+}
