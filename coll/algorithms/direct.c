@@ -195,9 +195,9 @@ static fab_cost cost_in_shares(const struct fab_problem *problem)
 
 static fab_cost cost_with_everyone(const struct fab_problem *problem)
 {
-    return fab_cost_on_board(
-        problem,
-        (struct fab_effort){1, problem->layout->size, .bytes = 2 * fab_cost_total_bytes(problem)});
+    return fab_cost_on_board(problem,
+                             (struct fab_effort){1, problem->layout->size,
+                                                 .bytes = 3 * fab_cost_total_bytes(problem) / 2});
 }
 
 static fab_cost cost_with_root(const struct fab_problem *problem)

@@ -30,8 +30,8 @@ fab_status fab_buffers_describe(const fab_comm *comm, const struct fab_arguments
          blocks_out = fab_collectives[collective].blocks_out;
     bool sends = fab_uses_send(arguments, comm->rank),
          receives = fab_uses_recv(arguments, comm->rank);
-    const void *send = arguments->send.base, *recv = arguments->recv.base;
-    size_t count = arguments->recv.count, element = fab_dtype_size(arguments->dtype);
+    const void *send = arguments->send, *recv = arguments->recv;
+    size_t count = arguments->count, element = fab_dtype_size(arguments->dtype);
     size_t send_bytes = 0, recv_bytes = 0;
     if (sends)
         FAB_TRY(check("send buffer", send, count, blocks_in ? comm->size : 1, arguments->dtype,

@@ -4,21 +4,27 @@
 
 #include "runtime/engine/lane.h"
 
-/* A buffer as the user described it. Without `counts`, every block has `count`. */
+/* A buffer of an uneven call: blocks with `counts`, or else one block of `count`. */
 struct fab_given {
-    const void *base;
     size_t count;
     const size_t *counts, *offsets;
+};
+
+struct fab_uneven {
+    struct fab_given send, recv;
 };
 
 /* Any collective's arguments. */
 struct fab_arguments {
     enum fab_collective collective;
-    bool uneven, finalizing;
-    struct fab_given send, recv;
     fab_dtype dtype;
+    const void *send;
+    void *recv;
+    size_t count;
+    const struct fab_uneven *uneven; /* in place of `count` */
     fab_op op;
     int root;
+    bool finalizing;
 };
 
 /* More than any process can address, and small enough that sums of sizes cannot overflow. */

@@ -32,7 +32,7 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
         .dtype = arguments->dtype,
         .op = arguments->op,
         .collective = arguments->collective,
-        .uneven = arguments->uneven,
+        .uneven = arguments->uneven != NULL,
         .reproducible = options.reproducible && fab_collectives[arguments->collective].reduces,
     };
     if (arguments->uneven)
@@ -45,8 +45,10 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
     fab_status status = fab_schedule_get(comm, &shape, &call.schedule);
     if (status == FAB_OK) {
         call.signature = call.schedule->signature;
-        call.signature.count |= digest;
-        call.signature.finalizing = arguments->finalizing;
+        if (arguments->uneven)
+            call.signature.count = digest;
+        if (arguments->finalizing)
+            call.signature.finalizing = true;
         status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
     } else {
         free(call.tables);
@@ -57,7 +59,12 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
 
 #define RUN(...) fab_refused_by(__func__, run(comm, &(struct fab_arguments){__VA_ARGS__}, opts))
 
-#define EVEN .send = {send, .count = count}, .recv = {recv, .count = count}, .dtype = dtype
+#define EVEN dtype, send, recv, .count = count
+#define UNEVEN(...)                                                                                \
+    dtype, send, recv, .uneven = &(struct fab_uneven)                                              \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
 
 /* The count of the buffer that holds only this rank's block. Null counts are refused later. */
 static size_t own_count(const fab_comm *comm, const size_t *counts)
@@ -78,7 +85,7 @@ fab_status fab_final_barrier(fab_comm *comm)
 fab_status fab_broadcast(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int root,
                          const fab_opts *opts)
 {
-    return RUN(FAB_BROADCAST, .recv = {buffer, .count = count}, .dtype = dtype, .root = root);
+    return RUN(FAB_BROADCAST, dtype, .recv = buffer, .count = count, .root = root);
 }
 
 fab_status fab_allreduce(fab_comm *comm, const void *send, void *recv, size_t count,
@@ -114,8 +121,8 @@ fab_status fab_reduce_scatter(fab_comm *comm, const void *send, void *recv, size
 fab_status fab_reduce_scatterv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
                                fab_dtype dtype, fab_op op, const fab_opts *opts)
 {
-    return RUN(FAB_REDUCE_SCATTER, .uneven = true, .send = {send, .counts = counts},
-               .recv = {recv, .count = own_count(comm, counts)}, .dtype = dtype, .op = op);
+    return RUN(FAB_REDUCE_SCATTER, UNEVEN({.counts = counts}, {.count = own_count(comm, counts)}),
+               .op = op);
 }
 
 fab_status fab_allgather(fab_comm *comm, const void *send, void *recv, size_t count,
@@ -127,8 +134,7 @@ fab_status fab_allgather(fab_comm *comm, const void *send, void *recv, size_t co
 fab_status fab_allgatherv(fab_comm *comm, const void *send, void *recv, const size_t *counts,
                           const size_t *offsets, fab_dtype dtype, const fab_opts *opts)
 {
-    return RUN(FAB_ALLGATHER, .uneven = true, .send = {send, .count = own_count(comm, counts)},
-               .recv = {recv, 0, counts, offsets}, .dtype = dtype);
+    return RUN(FAB_ALLGATHER, UNEVEN({.count = own_count(comm, counts)}, {0, counts, offsets}));
 }
 
 fab_status fab_gather(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
@@ -141,8 +147,7 @@ fab_status fab_gatherv(fab_comm *comm, const void *send, size_t count, void *rec
                        const size_t *counts, const size_t *offsets, fab_dtype dtype, int root,
                        const fab_opts *opts)
 {
-    return RUN(FAB_GATHER, .uneven = true, .send = {send, .count = count},
-               .recv = {recv, 0, counts, offsets}, .dtype = dtype, .root = root);
+    return RUN(FAB_GATHER, UNEVEN({.count = count}, {0, counts, offsets}), .root = root);
 }
 
 fab_status fab_scatter(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
@@ -155,8 +160,7 @@ fab_status fab_scatterv(fab_comm *comm, const void *send, const size_t *counts,
                         const size_t *offsets, void *recv, size_t count, fab_dtype dtype, int root,
                         const fab_opts *opts)
 {
-    return RUN(FAB_SCATTER, .uneven = true, .send = {send, 0, counts, offsets},
-               .recv = {recv, .count = count}, .dtype = dtype, .root = root);
+    return RUN(FAB_SCATTER, UNEVEN({0, counts, offsets}, {.count = count}), .root = root);
 }
 
 fab_status fab_alltoall(fab_comm *comm, const void *send, void *recv, size_t count, fab_dtype dtype,
@@ -169,6 +173,6 @@ fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_co
                          const size_t *send_offsets, void *recv, const size_t *recv_counts,
                          const size_t *recv_offsets, fab_dtype dtype, const fab_opts *opts)
 {
-    return RUN(FAB_ALLTOALL, .uneven = true, .send = {send, 0, send_counts, send_offsets},
-               .recv = {recv, 0, recv_counts, recv_offsets}, .dtype = dtype);
+    return RUN(FAB_ALLTOALL,
+               UNEVEN({0, send_counts, send_offsets}, {0, recv_counts, recv_offsets}));
 }

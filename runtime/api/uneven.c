@@ -6,6 +6,7 @@
 /* One of the two buffers while it is checked. */
 struct side {
     const char *name;
+    const void *base;
     const struct fab_given *given;
     struct fab_buffer *buffer;
     bool used;
@@ -46,13 +47,13 @@ static fab_status read_side(struct side *side, bool has_blocks, int size, fab_dt
                             size_t *table)
 {
     size_t end = side->longest = side->total = side->given->count;
-    *side->buffer = (struct fab_buffer){(char *)side->given->base, has_blocks, .count = end};
+    *side->buffer = (struct fab_buffer){(char *)side->base, has_blocks, .count = end};
     if (!side->used)
         return FAB_OK;
     if (has_blocks)
         FAB_TRY(read_counts(side, size, dtype, table, &end));
 
-    return fab_buffer_check(side->name, side->given->base, end, dtype, &side->bytes);
+    return fab_buffer_check(side->name, side->base, end, dtype, &side->bytes);
 }
 
 static size_t block_count(const struct fab_buffer *buffer, int rank)
@@ -166,9 +167,9 @@ static fab_status describe(const fab_comm *comm, const struct fab_arguments *arg
 {
     enum fab_collective collective = arguments->collective;
     const struct fab_collective_traits *traits = &fab_collectives[collective];
-    struct side send = {"send buffer", &arguments->send, &call->input,
+    struct side send = {"send buffer", arguments->send, &arguments->uneven->send, &call->input,
                         .used = fab_uses_send(arguments, comm->rank)};
-    struct side recv = {"receive buffer", &arguments->recv, &call->output,
+    struct side recv = {"receive buffer", arguments->recv, &arguments->uneven->recv, &call->output,
                         .used = fab_uses_recv(arguments, comm->rank)};
     FAB_TRY(read_side(&send, traits->blocks_in, comm->size, arguments->dtype, call->tables));
     FAB_TRY(read_side(&recv, traits->blocks_out, comm->size, arguments->dtype,

@@ -91,8 +91,11 @@ static void start(fab_request *request)
     fab_comm *comm = request->comm;
     request->call = ++comm->calls;
     request->signature = &call->signature;
+    /* Copied before it changes: a wide load just after a narrow store would stall. */
+    struct fab_signature *recent = &comm->recent[request->call % FAB_RECENT_CALLS];
+    *recent = call->signature;
     fab_signature_trace_roots(&call->signature, &comm->root_trace);
-    comm->recent[request->call % FAB_RECENT_CALLS] = call->signature;
+    recent->root = call->signature.root;
     call->scratch = (struct fab_scratch){0};
     call->transports = 0;
     call->has_lanes = false;

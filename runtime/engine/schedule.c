@@ -10,8 +10,8 @@
 /* The scratch of all slices in flight. A slice alone never needs more. */
 #define CALL_SCRATCH_BYTES (FAB_SCRATCH_COPIES * FAB_SLICE_BYTES)
 
-/* With its input and a neighbour's buffers, an output of this size fills a large cache. */
-#define STREAMED_BYTES (8 * FAB_MIB)
+/* Below this, an output that is written again and again may still be in a large cache. */
+#define STREAMED_BYTES (24 * FAB_MIB)
 
 static int choose_window(const struct fab_schedule *schedule, const struct fab_method *method)
 {
@@ -98,13 +98,21 @@ static fab_status create(const fab_comm *comm, const struct fab_shape *shape,
     return status;
 }
 
+static bool same_shape(const struct fab_shape *a, const struct fab_shape *b)
+{
+    return a->count == b->count && a->collective == b->collective &&
+           a->mean_count == b->mean_count && a->dtype == b->dtype && a->in_place == b->in_place &&
+           a->root == b->root && a->uneven == b->uneven && a->op == b->op &&
+           a->reproducible == b->reproducible && a->preferred == b->preferred;
+}
+
 fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
                             struct fab_schedule **schedule)
 {
     struct fab_schedule **entries = comm->schedules.entries;
     int index = 0;
     while (index < FAB_SCHEDULES_CACHED && entries[index] &&
-           memcmp(&entries[index]->shape, shape, sizeof *shape) != 0)
+           !same_shape(&entries[index]->shape, shape))
         index++;
 
     if (index < FAB_SCHEDULES_CACHED && entries[index]) {

@@ -7,7 +7,6 @@
 
 enum { FAB_WINDOW_MAX = 8, FAB_SCHEDULES_CACHED = 16 };
 
-/* Compared as bytes, so it has no padding. */
 struct fab_shape {
     size_t count;      /* of the vector, or of the longest block */
     size_t mean_count; /* the same unless uneven; 0 where counts are private */
@@ -18,8 +17,6 @@ struct fab_shape {
     uint8_t collective;
     bool uneven, in_place, reproducible;
 };
-
-_Static_assert(sizeof(struct fab_shape) == 2 * sizeof(size_t) + sizeof(void *) + 16, "no padding");
 
 struct fab_schedule {
     struct fab_shape shape;
