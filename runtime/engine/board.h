@@ -83,7 +83,7 @@ static inline void fab_board_announce(const struct fab_board *board)
 }
 
 /* Readers may look at a flag as soon as it has any phase, so only the turn's `first` fills it in.
- */
+ * Sleeping readers hear of it at the next announcement, which finishing the turn includes. */
 static inline void fab_board_signal(struct fab_board *board, const struct fab_turn *turn, int phase,
                                     bool first, uint32_t call,
                                     const struct fab_signature *signature)
@@ -97,7 +97,6 @@ static inline void fab_board_signal(struct fab_board *board, const struct fab_tu
     /* Release: the row's data is there before the flag says so. */
     atomic_store_explicit(&flag->stamp, turn->number << FAB_PHASE_BITS | phase,
                           memory_order_release);
-    fab_board_announce(board);
 }
 
 /* The row's flag and its `*phase`, or NULL if it has not signalled in this turn. */

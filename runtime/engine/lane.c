@@ -2,6 +2,10 @@
 
 #include "runtime/engine/piece.h"
 
+/* Ranks in step signal within a cache miss or two of each other. Right after its own signal a lane
+ * looks for that long, which is quicker than going round the engine and coming back. */
+enum { QUICK_LOOKS = 256 };
+
 void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,
                        const struct fab_signature *theirs)
 {
@@ -90,11 +94,14 @@ static enum fab_progress await_rows(struct fab_lane *lane)
     const struct fab_step *step = lane->step;
     struct fab_board *board = lane->call->request.comm->board;
     enum fab_progress progress = FAB_STUCK;
+    int looks = lane->unannounced && board->net->roster.machine.crowding <= 1 ? QUICK_LOOKS : 0;
     for (; lane->awaited < step->repeats; lane->awaited++, progress = FAB_MOVED) {
         int row = lane->awaited_row = fab_walk_at(step->move.peer, lane->awaited), phase;
         if (row == board->row)
             continue;
         const struct fab_flag *flag = fab_board_look(board, &lane->turn, row, &phase);
+        for (; !flag && looks > 0; looks--)
+            flag = fab_board_look(board, &lane->turn, row, &phase);
         if (!flag || !agrees(lane, flag, board->ranks[row]) || phase < step->phase)
             return progress;
     }
@@ -114,7 +121,7 @@ static enum fab_progress run_step(struct fab_lane *lane)
     case FAB_SIGNAL:
         fab_board_signal(request->comm->board, &lane->turn, lane->step->phase, !lane->signalled,
                          (uint32_t)request->call, request->signature);
-        lane->signalled = true;
+        lane->signalled = lane->unannounced = true;
         return FAB_DONE;
     default:
         run_local(lane, lane->step);
@@ -141,7 +148,7 @@ static bool begin(struct fab_lane *lane)
     lane->slot_bytes = lane->chunk * schedule->unit_bytes;
     lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
     lane->length = schedule->shape.count - lane->start;
-    lane->signalled = false;
+    lane->signalled = lane->unannounced = false;
     lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
     return true;
 }
@@ -154,8 +161,14 @@ enum fab_progress fab_lane_advance(struct fab_lane *lane)
 
     for (; lane->step != lane->plan->steps + lane->plan->step_count; lane->step++, moved = true) {
         enum fab_progress progress = run_step(lane);
-        if (progress != FAB_DONE)
-            return moved ? FAB_MOVED : progress;
+        if (progress == FAB_DONE)
+            continue;
+        /* Announcing takes a fence. Left until now, it does not hold up the look at others' flags.
+         */
+        if (lane->unannounced)
+            fab_board_announce(lane->call->request.comm->board);
+        lane->unannounced = false;
+        return moved ? FAB_MOVED : progress;
     }
     if (lane->call->schedule->uses_board)
         fab_board_finish(lane->call->request.comm->board, &lane->turn);

@@ -39,7 +39,7 @@ struct fab_lane {
     size_t chunk, slot_bytes;
 
     struct fab_turn turn;
-    bool signalled;
+    bool signalled, unannounced;
     int awaited;     /* repeats of an await that have passed */
     int awaited_row; /* on the board, or -1 */
 

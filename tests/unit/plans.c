@@ -33,7 +33,8 @@ static void place(int size, enum placement placement)
     fab_layout_destroy(&trial.layout);
     assert_int_equal(
         fab_layout_init(&trial.layout, size, hosts, placement == RAGGED ? seats : NULL), FAB_OK);
-    trial.problem = (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1, 1, true}};
+    trial.problem =
+        (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1, 1, true}};
 }
 
 static void build(void)
