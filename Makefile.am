@@ -16,7 +16,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
-EXTRA_DIST = LICENSE dev
+EXTRA_DIST = LICENSE dev docs
 
 include base/local.mk
 include topo/local.mk

@@ -1,5 +1,6 @@
 /* Ranks that disagree, dawdle or die. The others must get an error, which they print. */
 #include "tests/collectives/scenario.h"
+#include "tests/links/confine.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -101,7 +102,47 @@ static void last_rank_is_killed(void)
     free(data);
 }
 
+/* Start-up saw that ranks may read each other's buffers, and then one of them no longer may. */
+static void reads_are_refused_later(void)
+{
+    char *blocks = allocate(size, MIB);
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.algorithm = "pairwise";
+    for (int round = 0; round < 3; round++) {
+        if (round == 1 && rank == 0)
+            confine();
+        memset(blocks + rank * MIB, 10 * round + rank, MIB);
+        SUCCEEDS(fab_allgather(world, blocks + rank * MIB, blocks, MIB, FAB_U8, &opts));
+        for (size_t i = 0; i < size * MIB; i++)
+            CHECK(blocks[i] == (char)(10 * round + i / MIB));
+    }
+    free(blocks);
+}
+
+/* The root gives up and reuses its buffer. A late rank must not take what is there now. */
+static void buffer_is_reused_after_a_time_out(void)
+{
+    enum { COUNT = 100000 };
+    char *blocks = allocate(size, COUNT), *own = allocate(1, COUNT);
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.algorithm = "pairwise";
+    SUCCEEDS(fab_scatter(world, blocks, own, COUNT, FAB_U8, 0, &opts));
+
+    world_is_broken = true;
+    opts.timeout = rank == 0 ? 0.1 : 0;
+    if (rank != 0)
+        await("reused");
+    FAILS(fab_scatter(world, blocks, own, COUNT, FAB_U8, 0, &opts), FAB_ERR_TIMEOUT, "rank 1");
+    memset(blocks, 1, (size_t)size * COUNT);
+    announce(rank == 0 ? "reused" : "tried");
+    await("tried");
+    free(blocks);
+    free(own);
+}
+
 const struct scenario fault_scenarios[] = {
+    SCENARIO(reads_are_refused_later),
+    SCENARIO(buffer_is_reused_after_a_time_out),
     SCENARIO(mismatch),
     SCENARIO(last_rank_is_late),
     SCENARIO(last_rank_is_killed),

@@ -194,6 +194,10 @@ test_a_late_rank_is_named() {
     FABCOLL_TIMEOUT=3 on_each_link late_rank setting
 }
 
+test_reads_are_refused_later() { play 3 reads_are_refused_later; }
+
+test_buffer_is_reused_after_a_time_out() { play 2 buffer_is_reused_after_a_time_out; }
+
 killed_rank() {
     FABCOLL_TIMEOUT=20 succeeds "$scenario" --fork 4 last_rank_is_killed "$1"
     expect_reports 3 'PEER: .*rank 3\b'
