@@ -58,11 +58,11 @@ static struct group group_of(const struct fab_task *task, int place, enum tier t
     return group;
 }
 
-/* The groups of `tier` that begin within `places`. */
+/* The groups of `tier` that begin within `places`, which is not empty. */
 static int count_groups(const struct fab_task *task, struct group places, enum tier tier)
 {
-    int count = 0;
-    for (int place = places.first; place < places.end; place = group_of(task, place, tier).end)
+    int count = 1;
+    for (int place = places.first; (place = group_of(task, place, tier).end) < places.end;)
         count++;
     return count;
 }

@@ -65,7 +65,7 @@ static inline char *fab_turn_data(const struct fab_turn *turn, int row)
 
 /* `members` gives the world rank of each rank in `layout`. */
 fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_layout *layout,
-                            const int *members, int rank, struct fab_board **board);
+                            const int *members, int rank, struct fab_board **created);
 void fab_board_destroy(struct fab_board *board);
 
 /* Returns -1 if the turn, with up to `bytes` in a row, has begun; else the row that it waits for.

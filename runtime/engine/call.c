@@ -45,12 +45,14 @@ static void return_scratch(struct fab_engine *engine, struct fab_scratch scratch
 static fab_status reserve_turns(struct fab_call *call)
 {
     fab_comm *comm = call->request.comm;
-    if (!comm->board)
+    struct fab_board *board = comm->board;
+    if (!board)
         FAB_TRY(fab_board_create(&comm->engine->net, comm->id, &comm->layout, comm->members,
-                                 comm->rank, &comm->board));
-    call->first_turn = comm->board->turns;
-    comm->board->turns += call->schedule->slicing.slices;
-    call->transports = comm->board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
+                                 comm->rank, &board));
+    comm->board = board;
+    call->first_turn = board->turns;
+    board->turns += call->schedule->slicing.slices;
+    call->transports = board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
     return FAB_OK;
 }
 

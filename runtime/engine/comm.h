@@ -38,7 +38,7 @@ struct fab_comm {
 
 /* Takes over `members`, whatever the outcome. */
 fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members, int size, int rank,
-                           fab_comm **comm);
+                           fab_comm **created);
 void fab_comm_destroy(fab_comm *comm);
 
 static inline void fab_comm_release(fab_comm *comm)

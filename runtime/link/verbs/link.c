@@ -170,7 +170,7 @@ static fab_status use_rail(struct fab_verbs *verbs, int port)
 }
 
 fab_status fab_verbs_link_open(struct fab_verbs *verbs, int port, struct fab_sink *sink,
-                               struct fab_link **base, struct fab_verbs_endpoint *endpoint)
+                               struct fab_link **opened, struct fab_verbs_endpoint *endpoint)
 {
     if (port < 0 || port >= verbs->port_count)
         return fab_fail(FAB_ERR_PEER, "there is no RDMA port with index %d", port);
@@ -199,15 +199,15 @@ fab_status fab_verbs_link_open(struct fab_verbs *verbs, int port, struct fab_sin
 
     links[verbs->handle_count++] = link;
     verbs->hub.link_count++;
-    *base = &link->link;
+    *opened = &link->link;
     *endpoint = (struct fab_verbs_endpoint){verbs->ports[port].address, link->pair.handle->qp_num,
                                             link->pair.first_packet, link->handle};
     return FAB_OK;
 }
 
-fab_status fab_verbs_link_connect(struct fab_link *base, const struct fab_verbs_endpoint *remote)
+fab_status fab_verbs_link_connect(struct fab_link *opened, const struct fab_verbs_endpoint *remote)
 {
-    struct verbs_link *link = fab_container_of(base, struct verbs_link, link);
+    struct verbs_link *link = fab_container_of(opened, struct verbs_link, link);
     link->remote_handle = remote->handle;
     return fab_queue_pair_connect(&link->pair, &link->verbs->ports[link->port], remote);
 }

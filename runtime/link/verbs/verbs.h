@@ -33,7 +33,7 @@ struct fab_verbs;
 
 /* Finds the active ports that `devices` allows, and proves that one works. If there is none, the
  * error says why, as a clause that can follow "because". */
-fab_status fab_verbs_open(const char *devices, struct fab_verbs **verbs,
+fab_status fab_verbs_open(const char *devices, struct fab_verbs **opened,
                           struct fab_port_addresses *ports);
 void fab_verbs_close(struct fab_verbs *verbs); /* after its links */
 
@@ -50,7 +50,7 @@ bool fab_verbs_pair_ports(const struct fab_port_addresses *mine,
 
 /* Each end opens, and connects on hearing of the other. Send only once both have connected. */
 fab_status fab_verbs_link_open(struct fab_verbs *verbs, int port, struct fab_sink *sink,
-                               struct fab_link **link, struct fab_verbs_endpoint *endpoint);
-fab_status fab_verbs_link_connect(struct fab_link *link, const struct fab_verbs_endpoint *remote);
+                               struct fab_link **opened, struct fab_verbs_endpoint *endpoint);
+fab_status fab_verbs_link_connect(struct fab_link *opened, const struct fab_verbs_endpoint *remote);
 
 #endif
