@@ -19,7 +19,7 @@ PKG_PROG_PKG_CONFIG
 dnl FAB_REQUIRE(PREFIX, MODULE, DEBIAN-PACKAGE)
 AC_DEFUN([FAB_REQUIRE], [PKG_CHECK_MODULES([$1], [$2], [],
     [AC_MSG_ERROR([$2 was not found. On Debian, install $3.])])])
-FAB_REQUIRE([VERBS], [libibverbs >= 1.11], [libibverbs-dev])
+FAB_REQUIRE([VERBS], [libibverbs >= 1.14], [libibverbs-dev])
 FAB_REQUIRE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 FAB_REQUIRE([PMIX], [pmix >= 4], [libpmix-dev])
 FAB_REQUIRE([EVENT], [libevent_core >= 2.1], [libevent-dev])

@@ -158,7 +158,7 @@ static void find_blockers(const fab_request *request, struct fab_blockers *block
         const struct fab_board *board = request->comm->board;
         if (lane->awaited_row >= 0 && lane->awaited_row != board->row)
             fab_blockers_add(blockers, board->ranks[lane->awaited_row], true);
-        if (lane->receiving.open && lane->in.state == FAB_INFLOW_POSTED)
+        if (lane->receiving.open && !fab_inflow_done(&lane->in))
             fab_blockers_add(blockers, lane->in.flow.peer->rank, false);
         if (lane->sending.open)
             fab_blockers_add(blockers, lane->out.flow.peer->rank, false);

@@ -100,6 +100,8 @@ void fab_comm_destroy(fab_comm *comm)
 {
     fab_list_each_safe (node, &comm->openings)
         fab_flow_discard(fab_container_of(node, struct fab_fragment, node));
+    if (comm->status != FAB_OK)
+        fab_flows_discard(&comm->engine->net, comm->id);
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
     fab_layout_destroy(&comm->layout);

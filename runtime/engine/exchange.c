@@ -164,7 +164,7 @@ static bool advance_receiving(struct fab_lane *lane, int limit)
         }
         if (in->state == FAB_INFLOW_MISMATCH)
             fab_lane_mismatch(lane, &in->flow.signature, in->flow.peer->rank, &in->theirs);
-        if (in->state != FAB_INFLOW_DONE)
+        if (!fab_inflow_done(in))
             return moved;
         close_half(lane, &lane->receiving, in->flow.peer);
     }

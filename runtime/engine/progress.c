@@ -127,8 +127,11 @@ static bool doze(struct fab_engine *engine)
     int awaited = find_awaited(engine);
     unsigned ticket = fab_net_arm(&engine->net, awaited);
     bool moved = pass(engine) || find_awaited(engine) != awaited;
-    if (!moved)
+    if (!moved) {
+        /* Only straight after a pass: during a sleep a peer may do its part and then end. */
+        watch(engine);
         fab_net_sleep(&engine->net, ticket, fab_watchdog_period(engine));
+    }
     fab_net_disarm(&engine->net);
     return moved;
 }
@@ -140,7 +143,6 @@ static void drive(struct fab_engine *engine, struct idleness *idleness)
     if (idleness->yields > YIELDS_LEAST && fab_clock_now() - idleness->since > YIELD_TIME) {
         if (doze(engine))
             *idleness = (struct idleness){0};
-        watch(engine);
     } else if (pass(engine)) {
         *idleness = (struct idleness){0};
         if (++engine->passes % PASSES_PER_CLOCK_READ == 0)

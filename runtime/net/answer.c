@@ -40,7 +40,10 @@ static fab_status prepare_link(struct fab_handshake *handshake, struct fab_greet
         return fab_fail_memory("a peer");
     if (peer->lost_at)
         return fab_fail(FAB_ERR_PEER, "the caller was given up for lost: %s", peer->fate);
-    if (peer->link || (peer->handshake && peer->handshake->calling && net->rank < peer->rank)) {
+    const struct fab_handshake *rival = peer->handshake;
+    handshake->serial = handshake->heard.serial;
+    if (peer->link ||
+        (rival && (rival->calling ? net->rank < peer->rank : rival->serial > handshake->serial))) {
         answer->kind = FAB_BUSY;
         return FAB_OK;
     }

@@ -103,6 +103,7 @@ static void await(struct call *call, enum stage stage)
 
 static void greet(struct call *call)
 {
+    call->hello.serial = ++call->handshake.net->hellos_sent;
     if (fab_handshake_say(&call->handshake, &call->hello, call->rank, -1) == FAB_OK)
         await(call, AWAITING_WELCOME);
     else
@@ -144,7 +145,12 @@ static void hear_answer(struct call *call)
 {
     struct fab_handshake *handshake = &call->handshake;
     bool whole;
-    if (fab_handshake_hear(handshake, &whole) != FAB_OK)
+    errno = 0;
+    fab_status status = fab_handshake_hear(handshake, &whole);
+    /* The host has counted a segment as handed out, even if we had no room for its descriptor. */
+    if (status != FAB_OK && errno == EMFILE)
+        finish(call, status);
+    else if (status != FAB_OK)
         try_next(call, DOUBTFUL);
     else if (whole && handshake->heard.kind == FAB_BUSY)
         try_next(call, BUSY);

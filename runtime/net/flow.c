@@ -228,3 +228,21 @@ void fab_flow_discard(struct fab_fragment *fragment)
     return_credit(fragment->peer, &fragment->header);
     fab_fragment_free(fragment);
 }
+
+static void discard_from(struct fab_list *fragments, uint64_t comm)
+{
+    fab_list_each_safe (node, fragments) {
+        struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
+        if (fragment->header.key.comm == comm)
+            fab_flow_discard(fragment);
+    }
+}
+
+void fab_flows_discard(struct fab_net *net, uint64_t comm)
+{
+    fab_list_each (node, &net->known_peers) {
+        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
+        discard_from(&peer->early, comm);
+        discard_from(&peer->grants, comm);
+    }
+}

@@ -74,9 +74,19 @@ struct fab_inflow {
 void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening);
 void fab_inflow_cancel(struct fab_inflow *in);
 
+/* Whether the message is in, and its sender is sure to finish with no more help from us. */
+static inline bool fab_inflow_done(const struct fab_inflow *in)
+{
+    bool may_owe_pulled = in->flow.bytes_left > 0 && !fab_list_empty(&in->flow.peer->mail);
+    return in->state == FAB_INFLOW_DONE && !may_owe_pulled;
+}
+
 void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload);
 
 /* Frees a fragment that no inflow will take, and gives its sender the credit back. */
 void fab_flow_discard(struct fab_fragment *fragment);
+
+/* The same for all that wait at any peer for flows of communicator `comm`. */
+void fab_flows_discard(struct fab_net *net, uint64_t comm);
 
 #endif

@@ -33,6 +33,8 @@ struct fab_greeting {
     uint16_t transport; /* 0 for a segment */
     int32_t from, to;
     uint64_t nonce;
+    uint64_t
+        serial; /* of a HELLO: one that was given up on may still arrive, after its successor */
     char host[FAB_HOST_NAME_BYTES];
     union {
         struct {
@@ -56,7 +58,8 @@ struct fab_handshake {
     struct fab_segment *segment; /* on the caller's side */
     struct fab_link *link;       /* made, but not yet confirmed */
     bool calling, stranger;
-    uint64_t nonce; /* of our last greeting; 0 before the first */
+    uint64_t serial; /* of the HELLO that the host answered */
+    uint64_t nonce;  /* of our last greeting; 0 before the first */
 
     struct fab_greeting heard;
     size_t bytes_heard;

@@ -46,6 +46,7 @@ struct fab_net {
         strangers; /* handshakes under way, after and before the first proof */
     int stranger_count, spare_descriptor;
     struct fab_list offered_segments;
+    uint64_t hellos_sent;
     bool warned_of_tcp;
 
     struct fab_belfry *belfry;

@@ -162,6 +162,11 @@ static void insert(struct fab_port ports[FAB_PORTS_MAX], int *count, const struc
 
 fab_status fab_ports_open(const char *devices, struct fab_port ports[FAB_PORTS_MAX], int *count)
 {
+    /* On older kernels, copy-on-write after a fork would part queues and buffers from the device.
+     * This fails if the program has registered memory before, and the risk is then its own. */
+    if (ibv_is_fork_initialized() == IBV_FORK_DISABLED)
+        ibv_fork_init();
+
     struct ibv_device **list = ibv_get_device_list(NULL);
     fab_status status = fab_fail(FAB_ERR_SYSTEM, "it has no RDMA device");
     *count = 0;

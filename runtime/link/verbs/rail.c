@@ -28,8 +28,7 @@ static fab_status register_pool(struct fab_rail *rail)
     if (pool == MAP_FAILED)
         return fab_fail_errno("%s cannot get memory for its buffers", rail->port->name);
     rail->pool = pool;
-    /* On older kernels, copy-on-write after a fork would part these pages from the device. No
-     * other memory is registered, so the process needs no ibv_fork_init(). */
+    /* A child has no use for it, and would otherwise be given a copy of every pinned page. */
     madvise(pool, POOL_BYTES, MADV_DONTFORK);
     rail->region = ibv_reg_mr(rail->domain, pool, POOL_BYTES, IBV_ACCESS_LOCAL_WRITE);
     return rail->region ? FAB_OK : fail_to(rail, "register memory");
