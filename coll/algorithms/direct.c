@@ -10,8 +10,8 @@
 
 enum { POSTED = 1, REDUCED = 2 };
 
-/* A slice that fits in a core's cache while one rank writes it and another reads it. */
-#define CACHED_SLICE_BYTES (128 * FAB_KIB)
+/* Shorter slices spend more on meetings, and longer ones leave the cache before they are read. */
+#define CACHED_SLICE_BYTES (512 * FAB_KIB)
 
 static struct fab_area row_of(const struct fab_task *task, int member)
 {
@@ -164,11 +164,10 @@ static void build_alltoall(const struct fab_task *task)
         fab_local(fab_each_segment(task, me + 1, 1), fab_rows(board, me + 1, 1), task->out));
 }
 
-/* On crowded cores the cache is lost at each meeting anyway, so meetings should be few. */
 static size_t chunk(const struct fab_problem *problem, int blocks)
 {
-    size_t slice = problem->machine.crowding > 1 ? 4 * CACHED_SLICE_BYTES : CACHED_SLICE_BYTES;
-    return fab_max(slice / blocks, 4 * FAB_KIB);
+    (void)problem;
+    return fab_max(CACHED_SLICE_BYTES / blocks, 4 * FAB_KIB);
 }
 
 static fab_cost cost_by_everyone(const struct fab_problem *problem)

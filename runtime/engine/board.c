@@ -102,9 +102,12 @@ int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, stru
             return laggard;
     }
 
-    /* Readers of its last use still share a later turn's flag. Take it back before it is urgent. */
-    fab_cpu_prefetch_to_write(board->short_banks + (number + 2) % FAB_SHORT_BANKS * board->rows +
-                              board->row);
+    /* Readers of its last use still share a later turn's bank. Take it back before it is urgent. */
+    const struct fab_short_bank *later =
+        board->short_banks + (number + 2) % FAB_SHORT_BANKS * board->rows + board->row;
+    size_t used = sizeof later->flag + (is_short ? bytes : 0);
+    for (size_t offset = 0; offset < used; offset += FAB_CACHE_LINE)
+        fab_cpu_prefetch_to_write((const char *)later + offset);
 
     turn->number = number;
     turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
