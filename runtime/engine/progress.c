@@ -210,19 +210,20 @@ void fab_progress_hand_over(struct fab_engine *engine)
         pthread_cond_signal(&engine->work_arrived);
 }
 
-/* It stands back while an application thread waits, since that one drives everything anyway. */
+/* It stands back while an application thread waits, since that one drives everything anyway. It
+ * sleeps as soon as it is idle: on a core that it shares with computing, a thread that wakes runs
+ * at once, but one that spun or yielded waits for a whole time slice. */
 static void *drive_in_background(void *data)
 {
     struct fab_engine *engine = data;
-    struct idleness idleness = {0};
     fab_lock(&engine->net.lock);
     while (engine->progress_thread_runs) {
-        if (engine->waiting_threads == 0 && has_work(engine)) {
-            drive(engine, &idleness);
-        } else {
+        if (engine->waiting_threads > 0 || !has_work(engine))
             pthread_cond_wait(&engine->work_arrived, &engine->net.lock.mutex);
-            idleness = (struct idleness){0};
-        }
+        else if (!pass(engine))
+            doze(engine);
+        else if (fab_lock_is_wanted(&engine->net.lock))
+            fab_lock_yield(&engine->net.lock);
     }
     fab_unlock(&engine->net.lock);
     return NULL;

@@ -138,7 +138,9 @@ static void for_each_method(int (*prove_method)(const char *name))
 static int prove_small(const char *name)
 {
     int proved = 0;
-    for (int size = 1; size <= 65; size++)
+    /* The sanitizers look for faults in the code, which fewer ranks show as well and far sooner. */
+    int most = getenv("SANITIZED") ? 24 : 65;
+    for (int size = 1; size <= most; size++)
         for (int placement = 0; placement < PLACEMENTS; placement++)
             proved += suits(placement) ? prove(name, size, placement, NULL, FORMS) : 0;
     return proved;
