@@ -24,7 +24,8 @@ expect_job_unharmed() {
 hold() {
     local connection
     exec {connection}<>"/dev/tcp/127.0.0.1/$port"
-    printf '%b' "$1" >&"$connection"
+    # The shell writes line by line, and the daemon may rightly hang up after the first.
+    [ -z "$1" ] || (printf '%b' "$1" >&"$connection") || :
 }
 
 test_silence_stalls_nothing() {
