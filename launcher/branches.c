@@ -33,12 +33,13 @@ static void on_broken(void *context, const char *why)
 {
     struct branch *branch = context;
     const char *host = job->hosts.items[branch->host];
-    enum fab_blame blame = stopping ? FAB_BLAME_LOW : FAB_BLAME_HIGH;
+    struct fab_failure failure = {FAB_EXIT_LAUNCHER, stopping ? FAB_BLAME_LOW : FAB_BLAME_HIGH,
+                                  FAB_FAILURE_HOST, branch->host};
     if (branch->channel.greeted)
-        fab_uplink_fail(FAB_EXIT_LAUNCHER, blame, "lost the daemon on %s: %s", host, why);
+        fab_uplink_lose(failure, "lost the daemon on %s: %s", host, why);
     else
-        fab_uplink_fail(FAB_EXIT_LAUNCHER, blame, "cannot start %s on %s through %s: %s",
-                        job->fabrun, host, job->rsh.items[0], why);
+        fab_uplink_lose(failure, "cannot start %s on %s through %s: %s", job->fabrun, host,
+                        job->rsh.items[0], why);
     handlers->ended();
 }
 
@@ -194,15 +195,18 @@ bool fab_branches_reap(pid_t pid)
 
 void fab_branches_tick(void)
 {
+    /* All are found first: the first report ends the job, and a restart should know of each. */
+    bool silent[FAB_FANOUT_MAX] = {0};
+    for (int i = 0; i < branch_count; i++)
+        silent[i] = fab_channel_is_open(&branches[i].channel) &&
+                    fab_channel_tick(&branches[i].channel) >= job->settings.host_timeout;
     for (int i = 0; i < branch_count; i++) {
-        struct branch *branch = &branches[i];
-        if (!fab_channel_is_open(&branch->channel) ||
-            fab_channel_tick(&branch->channel) < job->settings.host_timeout)
+        if (!silent[i])
             continue;
         char *why =
             fab_format("no answer for %d s (see --host-timeout)", job->settings.host_timeout);
-        abandon(branch);
-        on_broken(branch, why);
+        abandon(&branches[i]);
+        on_broken(&branches[i], why);
         free(why);
     }
 }

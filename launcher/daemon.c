@@ -200,6 +200,7 @@ static void take_job(const struct fab_message *message, const void *payload)
     self.host = self.below_front ? job->settings.front_host : fab_job_remote_host(job, first - 1);
     bool has_ranks = self.host != FAB_NO_HOST;
     self.name = has_ranks ? job->hosts.items[self.host] : "this host";
+    fab_uplink_configure(self.host, false);
     fab_output_configure(job->size > 1, check_for_end);
     fab_timer_set(&self.ticker, FAB_SECOND, tick);
 
@@ -219,6 +220,7 @@ static void go(const char *payload, size_t bytes)
         {on_local_fence, on_abort}, on_first_to_leave, check_for_end};
     struct fab_meeting_point meeting;
     struct fab_crowd crowd;
+    fab_uplink_configure(self.host, self.job.settings.keep_going);
     if (self.host == FAB_NO_HOST || self.stopping ||
         bytes != sizeof meeting + self.job.hosts.count * sizeof crowd)
         return;

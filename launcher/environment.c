@@ -7,7 +7,19 @@
 #include <string.h>
 #include <unistd.h>
 
-enum fact { RANK, SIZE, LOCAL_RANK, LOCAL_SIZE, HOST, HOST_COUNT, CROSS_RANK, CROSS_SIZE, ZERO };
+enum fact {
+    RANK,
+    SIZE,
+    LOCAL_RANK,
+    LOCAL_SIZE,
+    HOST,
+    HOST_COUNT,
+    CROSS_RANK,
+    CROSS_SIZE,
+    RESTARTS,
+    MAX_RESTARTS,
+    FACT_COUNT
+};
 
 static const struct {
     const char *name;
@@ -23,7 +35,8 @@ static const struct {
     {"GROUP_WORLD_SIZE", HOST_COUNT},
     {"ROLE_RANK", RANK},
     {"ROLE_WORLD_SIZE", SIZE},
-    {"TORCHELASTIC_RESTART_COUNT", ZERO},
+    {"TORCHELASTIC_RESTART_COUNT", RESTARTS},
+    {"TORCHELASTIC_MAX_RESTARTS", MAX_RESTARTS},
     /* DeepSpeed */
     {"LOCAL_SIZE", LOCAL_SIZE},
     {"CROSS_RANK", CROSS_RANK},
@@ -140,12 +153,14 @@ void fab_environment_add_place(struct fab_strings *variables, const struct fab_j
                                int local_rank)
 {
     int host = job->host_of_rank[rank];
-    int facts[ZERO + 1] = {[RANK] = rank,
-                           [SIZE] = job->size,
-                           [LOCAL_RANK] = local_rank,
-                           [LOCAL_SIZE] = job->host_ranks[host],
-                           [HOST] = host,
-                           [HOST_COUNT] = (int)job->hosts.count};
+    int facts[FACT_COUNT] = {[RANK] = rank,
+                             [SIZE] = job->size,
+                             [LOCAL_RANK] = local_rank,
+                             [LOCAL_SIZE] = job->host_ranks[host],
+                             [HOST] = host,
+                             [HOST_COUNT] = (int)job->hosts.count,
+                             [RESTARTS] = job->settings.restarts,
+                             [MAX_RESTARTS] = job->settings.max_restarts};
 
     /* The cross group holds the ranks that have the same local rank. */
     for (int other = 0; other < facts[HOST_COUNT]; other++) {

@@ -16,23 +16,22 @@
 /* What the daemons get, beyond --kill-after, to report that they have ended. */
 #define END_PATIENCE (5 * FAB_SECOND)
 
-static struct {
+static double time_limit;
+static struct fab_watch input, input_timer, job_timer, end_timer;
+
+/* One start of the job. */
+static struct attempt {
     const struct fab_job *job;
-    double timeout;
+    struct fab_verdict *verdict;
     struct fab_channel channel;
-    struct fab_watch input, input_timer, job_timer, end_timer;
     bool stopping;
     bool output_came;  /* since patience was last renewed */
     int interruptions; /* signals and the time-out: the user does not want to wait */
 
-    /* The failure to report. Its status is 0 while there is none. */
-    int status;
-    enum fab_blame blame;
-    char *cause;
-
-    int fence_entered;            /* the number of the latest */
+    int fence_entered, fences_finished;
     int leaver, fences_of_leaver; /* of the ranks that exited with 0, the one that saw fewest */
-} self = {.leaver = FAB_NO_RANK};
+    int fences_at_loss;           /* finished before the first loss under --keep-going */
+} self;
 
 static void send_down(enum fab_message_type type, int subject, const void *payload, size_t bytes)
 {
@@ -45,10 +44,7 @@ static void leave_if_done(void)
 {
     if (fab_channel_is_open(&self.channel))
         return;
-    if (self.cause)
-        fab_console_say("%s", self.cause);
-    free(self.cause);
-    self.cause = NULL;
+    fab_verdict_pronounce(self.verdict, self.leaver != FAB_NO_RANK);
     if (fab_console_is_empty())
         fab_loop_quit();
 }
@@ -59,7 +55,7 @@ static void lose_patience(void *unused)
     (void)unused;
     if (!self.interruptions && (self.output_came || !fab_console_is_empty())) {
         self.output_came = false;
-        fab_timer_set(&self.end_timer, END_PATIENCE, lose_patience);
+        fab_timer_set(&end_timer, END_PATIENCE, lose_patience);
         return;
     }
     fab_channel_close(&self.channel);
@@ -75,21 +71,14 @@ static void stop(int signal_number)
         return;
     self.stopping = true;
     fab_rollcall_dismiss();
-    fab_timer_set(&self.end_timer, self.job->settings.kill_after + END_PATIENCE, lose_patience);
+    fab_timer_set(&end_timer, self.job->settings.kill_after + END_PATIENCE, lose_patience);
 }
 
-/* Daemons report only failures that came before they were told to stop. Of those, the first stands
- * unless a later one is likelier to be its cause. Takes `cause`, which may be NULL. */
+/* Takes `cause`, which may be NULL. */
 static void record(int status, enum fab_blame blame, char *cause)
 {
-    if (self.status != 0 && blame <= self.blame) {
-        free(cause);
-        return;
-    }
-    free(self.cause);
-    self.status = status;
-    self.blame = blame;
-    self.cause = cause;
+    fab_verdict_fail(self.verdict,
+                     (struct fab_failure){status, blame, FAB_FAILURE_OTHER, FAB_NO_HOST}, cause);
 }
 
 static void fail(int status, enum fab_blame blame, char *cause)
@@ -100,7 +89,8 @@ static void fail(int status, enum fab_blame blame, char *cause)
 
 static void interrupt(int signal_number, int status, char *cause)
 {
-    record(status, self.status ? FAB_BLAME_LOW : FAB_BLAME_CERTAIN, cause);
+    self.verdict->final = true;
+    record(status, self.stopping ? FAB_BLAME_LOW : FAB_BLAME_CERTAIN, cause);
     stop(self.interruptions++ ? SIGKILL : signal_number);
 }
 
@@ -108,11 +98,12 @@ static void time_out(void *unused)
 {
     (void)unused;
     interrupt(SIGTERM, FAB_EXIT_TIMEOUT,
-              fab_format("the job timed out after %g s (--timeout)", self.timeout));
+              fab_format("the job timed out after %g s (--timeout)", time_limit));
 }
 
 static void on_console_failure(int error)
 {
+    self.verdict->final = true;
     if (error == EPIPE) /* as in `fabrun ... | head`, where other programs say nothing either */
         fail(FAB_EXIT_SIGNAL + SIGPIPE, FAB_BLAME_LOW, NULL);
     else
@@ -148,6 +139,26 @@ static void check_for_desertion(void)
         fail(FAB_EXIT_LAUNCHER, FAB_BLAME_USUAL,
              fab_format("rank %d on %s exited with status 0 while other ranks waited for it",
                         self.leaver, self.job->hosts.items[self.job->host_of_rank[self.leaver]]));
+    if (!self.stopping && self.verdict->losses > 0 && self.fences_at_loss < self.fence_entered)
+        fail(FAB_EXIT_LAUNCHER, FAB_BLAME_LOW, NULL); /* the loss is the cause */
+}
+
+/* Daemons report only failures that came before they were told to stop. */
+static void on_failure(const struct fab_message *message, const char *payload)
+{
+    struct fab_failure failure;
+    memcpy(&failure, payload, sizeof failure);
+    char *cause =
+        fab_format("%.*s", (int)(message->bytes - sizeof failure), payload + sizeof failure);
+    if (message->type == FAB_MESSAGE_FAILED || self.stopping) {
+        fab_verdict_fail(self.verdict, failure, cause);
+        stop(SIGTERM);
+        return;
+    }
+    if (self.verdict->losses == 0)
+        self.fences_at_loss = self.fences_finished;
+    fab_verdict_lose(self.verdict, failure, cause);
+    check_for_desertion();
 }
 
 /* ---- Running ---- */
@@ -155,7 +166,7 @@ static void check_for_desertion(void)
 static void resume_input(void *unused)
 {
     (void)unused;
-    fab_watch_start(&self.input);
+    fab_watch_start(&input);
 }
 
 static void read_input(void *unused)
@@ -165,9 +176,9 @@ static void read_input(void *unused)
     ssize_t got = read(STDIN_FILENO, chunk, sizeof chunk);
     if (fab_would_block(got))
         return;
-    fab_watch_stop(&self.input);
+    fab_watch_stop(&input);
     if (got < 0 && errno == EIO && isatty(STDIN_FILENO)) /* we are in the background, for now */
-        fab_timer_set(&self.input_timer, FAB_SECOND / 4, resume_input);
+        fab_timer_set(&input_timer, FAB_SECOND / 4, resume_input);
     else
         send_down(FAB_MESSAGE_INPUT, 0, chunk, got > 0 ? got : 0);
 }
@@ -193,7 +204,17 @@ static void on_arrival(int host, const void *payload)
     resume_input(NULL);
 }
 
-static bool is_sound(const struct fab_message *message)
+static bool is_sound_failure(const struct fab_message *message, const void *payload)
+{
+    struct fab_failure failure;
+    if (message->bytes < sizeof failure)
+        return false;
+    memcpy(&failure, payload, sizeof failure);
+    return failure.host >= (failure.kind == FAB_FAILURE_HOST ? 0 : FAB_NO_HOST) &&
+           failure.host < (int)self.job->hosts.count;
+}
+
+static bool is_sound(const struct fab_message *message, const void *payload)
 {
     bool names_host = message->subject >= 0 && (size_t)message->subject < self.job->hosts.count;
     switch (message->type) {
@@ -205,6 +226,9 @@ static bool is_sound(const struct fab_message *message)
         return message->subject >= 0 && message->subject < self.job->size;
     case FAB_MESSAGE_OUTPUT:
         return message->detail == STDOUT_FILENO || message->detail == STDERR_FILENO;
+    case FAB_MESSAGE_FAILED:
+    case FAB_MESSAGE_LOST:
+        return is_sound_failure(message, payload);
     default:
         return true;
     }
@@ -213,7 +237,7 @@ static bool is_sound(const struct fab_message *message)
 static void on_message(void *unused, const struct fab_message *message, const void *payload)
 {
     (void)unused;
-    if (!is_sound(message)) {
+    if (!is_sound(message, payload)) {
         fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH, fab_copy("a daemon sent a damaged message"));
         return;
     }
@@ -234,6 +258,7 @@ static void on_message(void *unused, const struct fab_message *message, const vo
         check_for_desertion();
         break;
     case FAB_MESSAGE_FENCE:
+        self.fences_finished++;
         if (!self.stopping)
             send_down(FAB_MESSAGE_FENCE, 0, payload, message->bytes);
         break;
@@ -245,8 +270,8 @@ static void on_message(void *unused, const struct fab_message *message, const vo
         check_for_desertion();
         break;
     case FAB_MESSAGE_FAILED:
-        fail(message->subject, (enum fab_blame)message->detail,
-             fab_format("%.*s", (int)message->bytes, (const char *)payload));
+    case FAB_MESSAGE_LOST:
+        on_failure(message, payload);
         break;
     case FAB_MESSAGE_DONE:
         fab_channel_close(&self.channel);
@@ -300,24 +325,32 @@ static fab_status start_daemon(pid_t *pid)
     return FAB_OK;
 }
 
-int fab_front_run(const struct fab_job *job, bool tag_output, double timeout)
+void fab_front_open(bool tag_output, double timeout)
 {
     static const struct fab_console_handlers console_handlers = {leave_if_done, on_console_failure};
-    self.job = job;
-    self.timeout = timeout;
+    time_limit = timeout;
     fab_loop_open(true);
     catch_signals();
+    fab_console_open(tag_output, &console_handlers);
+    fab_watch_init(&input, STDIN_FILENO, EV_READ, read_input, NULL);
+    if (timeout > 0)
+        fab_timer_set(&job_timer, fab_clock_from_seconds(timeout), time_out);
+}
+
+void fab_front_run(const struct fab_job *job, struct fab_verdict *verdict)
+{
+    self = (struct attempt){.job = job, .verdict = verdict, .leaver = FAB_NO_RANK};
     pid_t daemon;
     if (start_daemon(&daemon) != FAB_OK) {
         fab_say("%s", fab_last_error());
-        return FAB_EXIT_LAUNCHER;
+        record(FAB_EXIT_LAUNCHER, FAB_BLAME_CERTAIN, NULL);
+        verdict->final = true;
+        return;
     }
-    fab_console_open(tag_output, &console_handlers);
-    fab_watch_init(&self.input, STDIN_FILENO, EV_READ, read_input, NULL);
     fab_rollcall_open(job);
-    if (timeout > 0)
-        fab_timer_set(&self.job_timer, fab_clock_from_seconds(timeout), time_out);
     fab_loop_run();
+    fab_watch_stop(&input);
+    fab_watch_stop(&input_timer);
+    fab_watch_stop(&end_timer);
     fab_descendants_await(daemon, END_PATIENCE);
-    return self.status;
 }

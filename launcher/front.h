@@ -3,9 +3,12 @@
 #ifndef FAB_LAUNCHER_FRONT_H
 #define FAB_LAUNCHER_FRONT_H
 
-#include "launcher/job.h"
+#include "launcher/verdict.h"
 
-/* Returns fabrun's exit status. A `timeout` of 0 is none. */
-int fab_front_run(const struct fab_job *job, bool tag_output, double timeout);
+/* Once. The `timeout` covers all starts of the job; 0 is none. */
+void fab_front_open(bool tag_output, double timeout);
+
+/* Starts the job, and returns when nothing is left of it. `verdict` must be open. */
+void fab_front_run(const struct fab_job *job, struct fab_verdict *verdict);
 
 #endif

@@ -12,6 +12,7 @@ struct fab_host {
     int uncounted; /* those times; such a host also takes ranks beyond its slots */
     int max_slots; /* a limit even with --oversubscribe; 0 for none */
     int ranks;     /* set by placement */
+    int failures;  /* of the job, that began here */
 };
 
 /* Starts zeroed. */
@@ -37,8 +38,6 @@ fab_status fab_hosts_add_range(struct fab_hosts *hosts, const char *range,
                                struct fab_host_traits traits);
 
 struct fab_host *fab_hosts_find(const struct fab_hosts *hosts, const char *name);
-
-void fab_hosts_clear(struct fab_hosts *hosts);
 
 /* Reads a number of slots, from 1 up to the limit for a host. */
 fab_status fab_hosts_parse_slots(const char *text, int *slots);

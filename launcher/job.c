@@ -112,8 +112,9 @@ static bool is_sound(const struct fab_job *job)
     const struct fab_job_settings *settings = &job->settings;
     return size > 0 && size <= FAB_JOB_RANKS_MAX && job->logins.count == job->hosts.count &&
            job->command.count > 0 && job->rsh.count > 0 && settings->fanout > 0 &&
-           settings->front_host >= FAB_NO_HOST && settings->front_host < (int)job->hosts.count &&
-           settings->bind >= FAB_BIND_AUTO && settings->bind <= FAB_BIND_PACKAGE &&
+           settings->fanout <= FAB_FANOUT_MAX && settings->front_host >= FAB_NO_HOST &&
+           settings->front_host < (int)job->hosts.count && settings->bind >= FAB_BIND_AUTO &&
+           settings->bind <= FAB_BIND_PACKAGE &&
            memchr(settings->secret, '\0', sizeof settings->secret) &&
            memchr(settings->run_id, '\0', sizeof settings->run_id);
 }

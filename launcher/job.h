@@ -33,6 +33,8 @@ struct fab_job_settings {
     int32_t report_bindings;
     int32_t by_node; /* ranks are dealt out to the hosts in turn, not in blocks */
     int32_t in_slurm;
+    int32_t keep_going;
+    int32_t restarts, max_restarts;
     char secret[48]; /* the PMIx namespace */
     char run_id[24]; /* public */
 };

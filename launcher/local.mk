@@ -25,13 +25,15 @@ launcher_fabrun_SOURCES = \
 	launcher/process.c launcher/process.h \
 	launcher/protocol.h \
 	launcher/ranks.c launcher/ranks.h \
+	launcher/restart.c launcher/restart.h \
 	launcher/rollcall.c launcher/rollcall.h \
 	launcher/scratch.c launcher/scratch.h \
 	launcher/selection.c launcher/selection.h \
 	launcher/server.c launcher/server.h \
 	launcher/support.c launcher/support.h \
 	launcher/topology.c launcher/topology.h \
-	launcher/uplink.c launcher/uplink.h
+	launcher/uplink.c launcher/uplink.h \
+	launcher/verdict.c launcher/verdict.h
 launcher_fabrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
 launcher_fabrun_LDADD = topo/libtopo.la base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
 dist_man_MANS += launcher/fabrun.1

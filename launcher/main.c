@@ -5,6 +5,7 @@
 #include "launcher/environment.h"
 #include "launcher/front.h"
 #include "launcher/placement.h"
+#include "launcher/restart.h"
 #include "launcher/server.h"
 #include "launcher/topology.h"
 
@@ -63,22 +64,26 @@ static fab_status find_paths(const struct fab_options *options, struct fab_job *
     return FAB_OK;
 }
 
+/* A restart keeps the run's name, as under torchrun, but its old ranks must not get in. */
 static fab_status make_names(struct fab_job_settings *settings)
 {
     uint64_t random[3];
     FAB_TRY(fab_random_fill(random, sizeof random));
     snprintf(settings->secret, sizeof settings->secret, "fabrun-%016" PRIx64 "%016" PRIx64,
              random[0], random[1]);
-    snprintf(settings->run_id, sizeof settings->run_id, "%016" PRIx64, random[2]);
+    if (settings->restarts == 0)
+        snprintf(settings->run_id, sizeof settings->run_id, "%016" PRIx64, random[2]);
     return FAB_OK;
 }
 
-static fab_status make_job(const struct fab_options *options, struct fab_job *job)
+static fab_status make_job(const struct fab_options *options, struct fab_hosts *hosts,
+                           struct fab_job *job)
 {
     if (!*options->command && !options->dry_run)
         return fab_fail(FAB_ERR_ARGUMENT, "there is no program to run; see fabrun --help");
     job->settings = options->settings;
-    FAB_TRY(fab_placement_make(options, job));
+    FAB_TRY(fab_placement_find_hosts(options, hosts));
+    FAB_TRY(fab_placement_make(options, hosts, job));
     FAB_TRY(split_rsh(options->rsh, &job->rsh));
     FAB_TRY(find_paths(options, job));
     fab_strings_add_all(&job->command, options->command);
@@ -88,9 +93,25 @@ static fab_status make_job(const struct fab_options *options, struct fab_job *jo
     return make_names(&job->settings);
 }
 
+static int run(const struct fab_options *options, struct fab_hosts *hosts, struct fab_job *job)
+{
+    fab_front_open(options->tag_output, options->timeout);
+    for (;;) {
+        struct fab_verdict verdict;
+        fab_verdict_open(&verdict, job);
+        fab_front_run(job, &verdict);
+        bool again = fab_restart_prepare(options, &verdict, hosts, job);
+        fab_verdict_close(&verdict);
+        if (!again)
+            return verdict.first.status;
+        fab_insist(make_names(&job->settings) == FAB_OK, "draw a secret");
+    }
+}
+
 int main(int count, char **arguments)
 {
     static struct fab_options options;
+    static struct fab_hosts hosts;
     static struct fab_job job;
     open_standard_streams();
     if (count == 2 && strcmp(arguments[1], FAB_DAEMON_FLAG) == 0)
@@ -100,7 +121,7 @@ int main(int count, char **arguments)
 
     fab_status status = fab_options_parse(arguments + (count > 0), &options);
     if (status == FAB_OK && !options.help && !options.version)
-        status = make_job(&options, &job);
+        status = make_job(&options, &hosts, &job);
     if (status != FAB_OK) {
         fab_say("%s", fab_last_error());
         return FAB_EXIT_USAGE;
@@ -114,7 +135,7 @@ int main(int count, char **arguments)
         for (int rank = 0; rank < job.size; rank++)
             printf("%d %s\n", rank, job.hosts.items[job.host_of_rank[rank]]);
     else
-        return fab_front_run(&job, options.tag_output, options.timeout);
+        return run(&options, &hosts, &job);
     fab_insist(fflush(stdout) == 0 && !ferror(stdout), "write to standard output");
     return 0;
 }

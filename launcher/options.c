@@ -60,6 +60,15 @@ static fab_status take_count(const struct use *use)
     return FAB_OK;
 }
 
+static fab_status take_restarts(const struct use *use)
+{
+    uint64_t count;
+    if (!fab_text_to_count(use->values[0], INT32_MAX, &count))
+        return refuse(use, "a number from 0 to 2147483647");
+    *(int32_t *)use->field = (int32_t)count;
+    return FAB_OK;
+}
+
 static fab_status take_timeout(const struct use *use)
 {
     double *seconds = use->field;
@@ -217,6 +226,8 @@ static const struct flag flags[] = {
     {"tag-output l prepend-rank", 0, take_switch, AT(tag_output), 0},
     {"timeout", 1, take_timeout, AT(timeout), 0},
     {"kill-after", 1, take_delay, AT(settings.kill_after), 0},
+    {"keep-going enable-recovery", 0, take_switch, AT(settings.keep_going), 0},
+    {"max-restarts", 1, take_restarts, AT(settings.max_restarts), 0},
     {"rsh", 1, take_text, AT(rsh), 0},
     {"fanout", 1, take_count, AT(settings.fanout), FAB_FANOUT_MAX},
     {"host-timeout", 1, take_host_timeout, AT(settings.host_timeout), 0},
@@ -319,6 +330,8 @@ void fab_options_print_help(void)
           "  --host-timeout SECONDS  give up on a silent host (default: 60)\n"
           "  --timeout SECONDS       end the job after this long\n"
           "  --kill-after SECONDS    from asking ranks to end to SIGKILL (default: 3)\n"
+          "  --keep-going            leave the others running when a rank or host is lost\n"
+          "  --max-restarts N        start a failed job again, without its failed hosts\n"
           "\n"
           "  -h, --help              print this text\n"
           "  -V, --version           print the version\n"

@@ -16,7 +16,7 @@ struct taker {
     int weight, limit;
 };
 
-static fab_status find_hosts(const struct fab_options *options, struct fab_hosts *hosts)
+fab_status fab_placement_find_hosts(const struct fab_options *options, struct fab_hosts *hosts)
 {
     if (options->hosts.count > 0 && options->hostfiles.count > 0)
         return fab_fail(FAB_ERR_ARGUMENT, "give --host or --hostfile, not both; --include picks "
@@ -41,28 +41,30 @@ static fab_status find_hosts(const struct fab_options *options, struct fab_hosts
     return FAB_OK;
 }
 
+int fab_placement_slots(const struct fab_options *options, const struct fab_host *host)
+{
+    return host->slots > 0 && options->per_host ? options->per_host : host->slots;
+}
+
 static fab_status apply_counts(const struct fab_options *options, struct fab_hosts *hosts,
-                               int64_t *slots)
+                               bool restarted, int64_t *slots)
 {
     int usable = 0;
     for (int i = 0; i < hosts->count; i++) {
         struct fab_host *host = hosts->items[i];
-        if (options->host_count && usable == options->host_count)
-            host->slots = 0;
-        usable += host->slots > 0;
-        if (host->slots > 0 && options->per_host) {
-            if (host->max_slots && options->per_host > host->max_slots)
-                return fab_fail(FAB_ERR_ARGUMENT,
-                                "%d ranks a host are more than max_slots=%d of %s",
-                                options->per_host, host->max_slots, host->name);
-            host->slots = options->per_host;
+        bool wanted = !options->host_count || usable < options->host_count;
+        host->slots = wanted ? fab_placement_slots(options, host) : 0;
+        if (host->max_slots && host->slots > host->max_slots)
+            return fab_fail(FAB_ERR_ARGUMENT, "%d ranks a host are more than max_slots=%d of %s",
+                            options->per_host, host->max_slots, host->name);
+        if (options->per_host)
             host->uncounted = 0;
-        }
+        usable += host->slots > 0;
         *slots += host->slots;
     }
     if (usable == 0)
         return fab_fail(FAB_ERR_ARGUMENT, "no host is left to run on");
-    if (usable < options->host_count)
+    if (usable < options->host_count && !restarted)
         return fab_fail(FAB_ERR_ARGUMENT, "--nnodes asks for %d hosts, but the job has %d",
                         options->host_count, usable);
     return FAB_OK;
@@ -120,6 +122,10 @@ static int place(const struct fab_options *options, struct fab_hosts *hosts, int
 
 static void record(const struct fab_hosts *hosts, struct fab_job *job)
 {
+    fab_strings_clear(&job->hosts);
+    fab_strings_clear(&job->logins);
+    free(job->host_ranks);
+    free(job->host_of_rank);
     job->settings.front_host = FAB_NO_HOST;
     job->host_ranks = fab_allocate(hosts->count, sizeof *job->host_ranks);
     for (int i = 0; i < hosts->count; i++) {
@@ -142,13 +148,15 @@ static fab_status place_on(const struct fab_options *options, struct fab_hosts *
                            struct fab_job *job)
 {
     int64_t slots = 0;
-    FAB_TRY(find_hosts(options, hosts));
-    FAB_TRY(apply_counts(options, hosts, &slots));
+    bool restarted = job->settings.restarts > 0;
+    FAB_TRY(apply_counts(options, hosts, restarted, &slots));
     if (!options->ranks && slots > FAB_JOB_RANKS_MAX)
         return fab_fail(FAB_ERR_ARGUMENT, "%lld slots are more than the limit of %d ranks",
                         (long long)slots, FAB_JOB_RANKS_MAX);
     int ranks = options->ranks ? options->ranks : (int)slots;
     int room = ranks - place(options, hosts, ranks);
+    if (restarted)
+        ranks = room;
     if (room == slots && room < ranks && !options->oversubscribe)
         return fab_fail(FAB_ERR_ARGUMENT,
                         "%d ranks do not fit in the hosts' %d slot%s; --oversubscribe allows more",
@@ -161,10 +169,19 @@ static fab_status place_on(const struct fab_options *options, struct fab_hosts *
     return FAB_OK;
 }
 
-fab_status fab_placement_make(const struct fab_options *options, struct fab_job *job)
+fab_status fab_placement_make(const struct fab_options *options, const struct fab_hosts *hosts,
+                              struct fab_job *job)
 {
-    struct fab_hosts hosts = {0};
-    fab_status status = place_on(options, &hosts, job);
-    fab_hosts_clear(&hosts);
+    /* On a copy, which leaves the spare hosts for a restart. */
+    struct fab_host *copies = fab_allocate(hosts->count, sizeof *copies);
+    struct fab_hosts draft = {.items = fab_allocate(hosts->count, sizeof(struct fab_host *)),
+                              .count = hosts->count};
+    for (int i = 0; i < hosts->count; i++) {
+        copies[i] = *hosts->items[i];
+        draft.items[i] = &copies[i];
+    }
+    fab_status status = place_on(options, &draft, job);
+    free(draft.items);
+    free(copies);
     return status;
 }

@@ -35,7 +35,8 @@ enum fab_message_type {
     FAB_MESSAGE_INPUT_TAKEN, /* rank 0 is ready for more */
     FAB_MESSAGE_WAITING,     /* host, the number of the fence that its ranks have entered */
     FAB_MESSAGE_LEFT,        /* a host's first rank to exit with 0, the fences finished by then */
-    FAB_MESSAGE_FAILED,      /* exit status, fab_blame, a sentence */
+    FAB_MESSAGE_FAILED,      /* -, -, a fab_failure and a sentence */
+    FAB_MESSAGE_LOST,        /* the same, but the job goes on */
     FAB_MESSAGE_DONE,        /* the subtree has no process or file left; always the last */
 };
 
@@ -52,6 +53,21 @@ struct fab_message {
 
 /* How likely a failure is to be a cause rather than an echo of another one. */
 enum fab_blame { FAB_BLAME_LOW, FAB_BLAME_USUAL, FAB_BLAME_HIGH, FAB_BLAME_CERTAIN };
+
+enum fab_failure_kind {
+    FAB_FAILURE_OTHER,
+    FAB_FAILURE_PROGRAM, /* it cannot be run */
+    FAB_FAILURE_EXIT,    /* of a rank, with a status other than 0 */
+    FAB_FAILURE_SIGNAL,  /* killed a rank */
+    FAB_FAILURE_HOST,    /* its daemon is out of reach */
+};
+
+struct fab_failure {
+    int32_t status; /* for fabrun to exit with */
+    int32_t blame;  /* enum fab_blame */
+    int32_t kind;   /* enum fab_failure_kind */
+    int32_t host;   /* at fault, or FAB_NO_HOST */
+};
 
 /* MASTER_ADDR and MASTER_PORT. */
 struct fab_meeting_point {

@@ -105,8 +105,11 @@ static void report_failure(int local, int wait_status)
         snprintf(after, sizeof after, ", after rank %d had exited with status 0",
                  self.first_to_leave->number);
     char *end = fab_process_describe_end(wait_status);
-    fab_uplink_fail(fab_process_exit_status(wait_status), blame_for(wait_status),
-                    "rank %d on %s %s%s", self.ranks[local].number, self.host_name, end, after);
+    struct fab_failure failure = {fab_process_exit_status(wait_status), blame_for(wait_status),
+                                  WIFEXITED(wait_status) ? FAB_FAILURE_EXIT : FAB_FAILURE_SIGNAL,
+                                  self.host};
+    fab_uplink_lose(failure, "rank %d on %s %s%s", self.ranks[local].number, self.host_name, end,
+                    after);
     free(end);
 }
 
@@ -119,7 +122,8 @@ static void on_departure(struct fab_departure *life)
     bool counts = !self.one_failed && !rank->excused &&
                   !(WIFSIGNALED(status) && WTERMSIG(status) == self.stop_signal);
     if (counts && status != 0) {
-        self.one_failed = true;
+        self.one_failed = !self.job->settings.keep_going;
+        fab_server_hush();
         report_failure((int)(rank - self.ranks), status);
     } else if (counts && !self.first_to_leave) {
         self.first_to_leave = rank;
@@ -265,7 +269,7 @@ fab_status fab_ranks_start(const struct fab_meeting_point *meeting, struct fab_c
 static void stand_in_for(int local)
 {
     struct rank *rank = &self.ranks[local];
-    if (fab_server_client_state(local) == FAB_CLIENT_UNSEEN)
+    if (fab_server_client_state(local) == FAB_CLIENT_UNSEEN && rank->life.wait_status == 0)
         fab_uplink_say("rank %d on %s exited with status 0 before it joined the others",
                        rank->number, self.host_name);
     char *arguments[] = {self.job->fabrun, FAB_STAND_IN_FLAG, NULL};

@@ -68,6 +68,8 @@ static bool mark(int host)
 
 void fab_rollcall_open(const struct fab_job *job)
 {
+    free(self.entries);
+    free(self.present);
     self.job = job;
     self.entries = fab_allocate(job->hosts.count, sizeof *self.entries);
     self.present = fab_allocate(job->hosts.count, sizeof *self.present);

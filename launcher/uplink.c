@@ -1,5 +1,7 @@
 #include "launcher/uplink.h"
 
+#include "launcher/job.h"
+
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +9,8 @@
 
 static struct fab_channel channel;
 static void (*after_failure)(void);
+static int own_host = FAB_NO_HOST;
+static bool outlives_losses;
 
 void fab_uplink_open(const struct fab_channel_handlers *handlers, void (*failed)(void))
 {
@@ -44,14 +48,41 @@ void fab_uplink_say(const char *format, ...)
     free(line);
 }
 
+void fab_uplink_configure(int host, bool keep_going)
+{
+    own_host = host;
+    outlives_losses = keep_going;
+}
+
+FAB_PRINTF(3, 0)
+static void report(enum fab_message_type type, struct fab_failure failure, const char *format,
+                   va_list values)
+{
+    struct evbuffer *payload = fab_buffer_new();
+    fab_buffer_add(payload, &failure, sizeof failure);
+    evbuffer_add_vprintf(payload, format, values);
+    size_t bytes = evbuffer_get_length(payload);
+    fab_uplink_send(type, 0, 0, fab_buffer_front(payload, bytes), bytes);
+    evbuffer_free(payload);
+}
+
 void fab_uplink_fail(int status, enum fab_blame blame, const char *format, ...)
+{
+    bool unrunnable = status == FAB_EXIT_NOT_RUNNABLE || status == FAB_EXIT_NOT_FOUND;
+    struct fab_failure failure = {status, blame,
+                                  unrunnable ? FAB_FAILURE_PROGRAM : FAB_FAILURE_OTHER, own_host};
+    va_list values;
+    va_start(values, format);
+    report(FAB_MESSAGE_FAILED, failure, format, values);
+    va_end(values);
+}
+
+void fab_uplink_lose(struct fab_failure failure, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    char *text = fab_format_list(format, values);
+    report(outlives_losses ? FAB_MESSAGE_LOST : FAB_MESSAGE_FAILED, failure, format, values);
     va_end(values);
-    fab_uplink_send(FAB_MESSAGE_FAILED, status, (int)blame, text, strlen(text));
-    free(text);
 }
 
 bool fab_uplink_is_full(void)

@@ -16,6 +16,7 @@ launcher_tests = \
 	tests/launcher/collective.sh \
 	tests/launcher/ending.sh \
 	tests/launcher/hosts.sh \
+	tests/launcher/recovery.sh \
 	tests/launcher/remote.sh \
 	tests/launcher/running.sh \
 	tests/launcher/strangers.sh
