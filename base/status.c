@@ -58,6 +58,7 @@ const char *fab_status_name(fab_status status)
         [FAB_ERR_MISMATCH] = "FAB_ERR_MISMATCH",
         [FAB_ERR_TIMEOUT] = "FAB_ERR_TIMEOUT",
         [FAB_ERR_TRUNCATED] = "FAB_ERR_TRUNCATED",
+        [FAB_ERR_CANCELLED] = "FAB_ERR_CANCELLED",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

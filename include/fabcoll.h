@@ -15,6 +15,7 @@
 extern "C" {
 #endif
 
+typedef struct fab_claim fab_claim;
 typedef struct fab_comm fab_comm;
 typedef struct fab_config fab_config;
 typedef struct fab_request fab_request;
@@ -23,15 +24,16 @@ typedef struct fab_request fab_request;
 
 typedef enum fab_status {
     FAB_OK = 0,
-    FAB_ERR_ARGUMENT = 1,  /* the call was refused and had no effect */
-    FAB_ERR_SETTING = 2,   /* a FABCOLL_* variable, configuration key or file is wrong */
-    FAB_ERR_MEMORY = 3,    /* an allocation failed */
-    FAB_ERR_SYSTEM = 4,    /* a system call or a device failed */
-    FAB_ERR_BOOTSTRAP = 5, /* the ranks could not find each other */
-    FAB_ERR_PEER = 6,      /* another rank has gone or cannot be reached */
-    FAB_ERR_MISMATCH = 7,  /* ranks disagree about a call */
-    FAB_ERR_TIMEOUT = 8,   /* another rank did not take part in time */
-    FAB_ERR_TRUNCATED = 9, /* a message was longer than the buffer that received it */
+    FAB_ERR_ARGUMENT = 1,   /* the call was refused and had no effect */
+    FAB_ERR_SETTING = 2,    /* a FABCOLL_* variable, configuration key or file is wrong */
+    FAB_ERR_MEMORY = 3,     /* an allocation failed */
+    FAB_ERR_SYSTEM = 4,     /* a system call or a device failed */
+    FAB_ERR_BOOTSTRAP = 5,  /* the ranks could not find each other */
+    FAB_ERR_PEER = 6,       /* another rank has gone or cannot be reached */
+    FAB_ERR_MISMATCH = 7,   /* ranks disagree about a call */
+    FAB_ERR_TIMEOUT = 8,    /* another rank did not take part in time */
+    FAB_ERR_TRUNCATED = 9,  /* a message was longer than the buffer that received it */
+    FAB_ERR_CANCELLED = 10, /* fab_cancel() took the request back */
     FAB_STATUS_RANGE_ = 0x7fffffff
 } fab_status;
 
@@ -57,6 +59,11 @@ typedef enum fab_dtype {
     FAB_BF16 = 11,
     FAB_F32 = 12,
     FAB_F64 = 13,
+    /* Records of so many bytes, at any address. Only an operation of your own can reduce them. */
+    FAB_RECORD2 = 33,
+    FAB_RECORD4 = 34,
+    FAB_RECORD8 = 35,
+    FAB_RECORD16 = 36,
     FAB_DTYPE_RANGE_ = 0x7fffffff
 } fab_dtype;
 
@@ -88,6 +95,10 @@ typedef void fab_op_fn(const void *left, void *right, size_t count, fab_dtype dt
  * keep it, so it may be freed at any time. */
 fab_status fab_op_create(fab_op_fn *function, void *context, bool commutative, fab_op *op);
 fab_status fab_op_free(fab_op op);
+
+/* Sets right[i] = left[i] (op) right[i] as a collective of two ranks would. It needs no job. */
+fab_status fab_reduce_local(const void *left, void *right, size_t count, fab_dtype dtype,
+                            fab_op op);
 
 /* ---- Starting and ending ---- */
 
@@ -126,6 +137,12 @@ int fab_comm_host(const fab_comm *comm, int rank); /* hosts are numbered by thei
 fab_status fab_comm_split(fab_comm *comm, int color, int key, fab_comm **part);
 fab_status fab_comm_dup(fab_comm *comm, fab_comm **copy);
 
+/* A communicator of `count` of the ranks of `comm`, in the order given. Only they make the call,
+ * with the same list and `label`. Calls with equal lists and labels pair up in the order made, so
+ * threads that make them at once need labels of their own. */
+fab_status fab_comm_subset(fab_comm *comm, const int *ranks, int count, uint64_t label,
+                           fab_comm **part);
+
 /* Requests on `comm` stay valid. */
 fab_status fab_comm_free(fab_comm *comm);
 
@@ -144,10 +161,11 @@ const char *fab_algorithm_name(int index);
 
 #define FAB_PERSISTENT   0x1U /* only prepare the request; fab_start() runs it, many times */
 #define FAB_REPRODUCIBLE 0x2U /* the result's bits depend on the ranks' values alone */
+#define FAB_SYNCHRONOUS  0x4U /* a send does not finish before a receive has matched it */
 
 typedef struct fab_opts {
     uint32_t size;         /* sizeof(fab_opts), so that the struct can grow */
-    uint32_t flags;        /* FAB_PERSISTENT, FAB_REPRODUCIBLE */
+    uint32_t flags;        /* FAB_PERSISTENT, FAB_REPRODUCIBLE, FAB_SYNCHRONOUS */
     fab_request **request; /* if set, the call returns at once and stores a request here */
     double timeout;        /* seconds; 0 means FABCOLL_TIMEOUT */
     const char *algorithm; /* as FABCOLL_ALGO, for this call; NULL means that setting */
@@ -164,6 +182,19 @@ fab_status fab_start(fab_request *request);
  * unless it is persistent. A null `*request` counts as finished. */
 fab_status fab_wait(fab_request **request);
 fab_status fab_test(fab_request **request, bool *done);
+
+/* Whether fab_wait() would return at once. It advances nothing; fab_progress() advances all the
+ * requests of the world that `comm` comes from, as far as they go without waiting. */
+bool fab_request_done(fab_request *request);
+fab_status fab_progress(fab_comm *comm);
+
+/* Waits until one of a world's requests has finished, and leaves its status for fab_wait(). Null
+ * requests and those that are not started are passed over; if that is all, `*index` is `count`. */
+fab_status fab_wait_any(fab_request *const *requests, size_t count, size_t *index);
+
+/* A receive or a probe that has no message yet finishes with FAB_ERR_CANCELLED. Any other request
+ * goes on. Either way it must still be waited for. */
+fab_status fab_cancel(fab_request *request);
 
 /* Frees a request that is not running. */
 fab_status fab_request_free(fab_request *request);
@@ -246,6 +277,16 @@ fab_status fab_send(fab_comm *comm, const void *buffer, size_t count, fab_dtype 
 /* Receives up to `count` elements. `envelope` may be NULL, and is filled when the call finishes. */
 fab_status fab_recv(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int rank, int tag,
                     fab_envelope *envelope, const fab_opts *opts);
+
+/* Describe the message that a receive would match, and leave it there. fab_probe() waits for one.
+ * If `claim` is not NULL the message is set aside, and only fab_recv_claimed() can take it, once.
+ */
+fab_status fab_probe(fab_comm *comm, int rank, int tag, fab_envelope *envelope, fab_claim **claim,
+                     const fab_opts *opts);
+fab_status fab_try_probe(fab_comm *comm, int rank, int tag, fab_envelope *envelope,
+                         fab_claim **claim, bool *found);
+fab_status fab_recv_claimed(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype,
+                            fab_claim *claim, fab_envelope *envelope, const fab_opts *opts);
 
 #ifdef __cplusplus
 }

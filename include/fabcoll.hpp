@@ -23,6 +23,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace fabcoll
 {
@@ -127,6 +128,13 @@ public:
         return made;
     }
 
+    // right[i] = left[i] (op) right[i], on this rank alone.
+    template <class T>
+    void reduce_local(const T *left, T *right, size_t count) const
+    {
+        check(fab_reduce_local(left, right, count, dtype_of<T>, handle_for<T>()));
+    }
+
 private:
     friend class comm;
 
@@ -205,6 +213,24 @@ public:
         return done;
     }
 
+    // As test(), but it neither advances requests nor takes the outcome.
+    bool done() const { return fab_request_done(detail::alive(handle_, world_)); }
+
+    void cancel() { check(fab_cancel(detail::alive(handle_, world_))); }
+
+    // The index of one that has finished, and still needs wait(). Empty if none is started.
+    template <class Range>
+    static std::optional<size_t> wait_any(const Range &requests)
+    {
+        std::vector<fab_request *> handles;
+        handles.reserve(std::size(requests));
+        for (const request &each : requests)
+            handles.push_back(detail::alive(each.handle_, each.world_));
+        size_t index = 0;
+        check(fab_wait_any(handles.data(), handles.size(), &index));
+        return index < handles.size() ? std::optional<size_t>(index) : std::nullopt;
+    }
+
 private:
     friend class comm;
 
@@ -229,6 +255,12 @@ public:
     options &reproducible()
     {
         opts_.flags |= FAB_REPRODUCIBLE;
+        return *this;
+    }
+
+    options &synchronous()
+    {
+        opts_.flags |= FAB_SYNCHRONOUS;
         return *this;
     }
 
@@ -300,6 +332,15 @@ public:
         check(fab_comm_dup(get(), &copy));
         return comm(copy, world_);
     }
+
+    comm subset(const std::vector<int> &ranks, uint64_t label = 0)
+    {
+        fab_comm *part = nullptr;
+        check(fab_comm_subset(get(), ranks.data(), static_cast<int>(ranks.size()), label, &part));
+        return comm(part, world_);
+    }
+
+    void progress() { check(fab_progress(get())); }
 
     void barrier(const options &with = {}) { call(fab_barrier, with); }
 
@@ -420,6 +461,27 @@ public:
               const options &with = {})
     {
         call(fab_recv, with, buffer, count, dtype_of<T>, from, tag, envelope);
+    }
+
+    template <class T>
+    void recv_claimed(T *buffer, size_t count, fab_claim *claim, fab_envelope *envelope = nullptr,
+                      const options &with = {})
+    {
+        call(fab_recv_claimed, with, buffer, count, dtype_of<T>, claim, envelope);
+    }
+
+    void probe(int from, int tag, fab_envelope *envelope, fab_claim **claim = nullptr,
+               const options &with = {})
+    {
+        call(fab_probe, with, from, tag, envelope, claim);
+    }
+
+    std::optional<fab_envelope> try_probe(int from, int tag, fab_claim **claim = nullptr)
+    {
+        fab_envelope envelope{};
+        bool found = false;
+        check(fab_try_probe(get(), from, tag, &envelope, claim, &found));
+        return found ? std::optional<fab_envelope>(envelope) : std::nullopt;
     }
 
     // In place, on a whole vector, array or other contiguous range.

@@ -5,6 +5,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/comms.c \
 	runtime/api/configuration.c runtime/api/configuration.h \
 	runtime/api/messages.c \
+	runtime/api/reduce_local.c \
 	runtime/api/request.c \
 	runtime/api/submit.c runtime/api/submit.h \
 	runtime/api/uneven.c \

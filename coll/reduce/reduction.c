@@ -4,25 +4,31 @@
 #include "base/integer.h"
 #include "base/status.h"
 
+enum { DTYPE_LIMIT = FAB_RECORD16 + 1 };
+
 static const struct {
     const char *name;
     size_t bytes;
-} dtypes[FAB_DTYPE_COUNT] = {
-    [FAB_I8] = {"i8", 1},         [FAB_U8] = {"u8", 1},   [FAB_I16] = {"i16", 2},
-    [FAB_U16] = {"u16", 2},       [FAB_I32] = {"i32", 4}, [FAB_U32] = {"u32", 4},
-    [FAB_I64] = {"i64", 8},       [FAB_U64] = {"u64", 8}, [FAB_F8E4M3] = {"f8e4m3", 1},
-    [FAB_F8E5M2] = {"f8e5m2", 1}, [FAB_F16] = {"f16", 2}, [FAB_BF16] = {"bf16", 2},
-    [FAB_F32] = {"f32", 4},       [FAB_F64] = {"f64", 8},
+} dtypes[DTYPE_LIMIT] = {
+    [FAB_I8] = {"i8", 1},           [FAB_U8] = {"u8", 1},
+    [FAB_I16] = {"i16", 2},         [FAB_U16] = {"u16", 2},
+    [FAB_I32] = {"i32", 4},         [FAB_U32] = {"u32", 4},
+    [FAB_I64] = {"i64", 8},         [FAB_U64] = {"u64", 8},
+    [FAB_F8E4M3] = {"f8e4m3", 1},   [FAB_F8E5M2] = {"f8e5m2", 1},
+    [FAB_F16] = {"f16", 2},         [FAB_BF16] = {"bf16", 2},
+    [FAB_F32] = {"f32", 4},         [FAB_F64] = {"f64", 8},
+    [FAB_RECORD2] = {"record2", 2}, [FAB_RECORD4] = {"record4", 4},
+    [FAB_RECORD8] = {"record8", 8}, [FAB_RECORD16] = {"record16", 16},
 };
 
 size_t fab_dtype_size(fab_dtype dtype)
 {
-    return (unsigned)dtype < FAB_DTYPE_COUNT ? dtypes[dtype].bytes : 0;
+    return (unsigned)dtype < DTYPE_LIMIT ? dtypes[dtype].bytes : 0;
 }
 
 const char *fab_dtype_name(fab_dtype dtype)
 {
-    return (unsigned)dtype < FAB_DTYPE_COUNT ? dtypes[dtype].name : NULL;
+    return (unsigned)dtype < DTYPE_LIMIT ? dtypes[dtype].name : NULL;
 }
 
 const char *fab_op_name(fab_op op)
@@ -60,9 +66,9 @@ static void init_float_arithmetic(struct fab_reduction *reduction, int ranks, bo
 fab_status fab_reduction_init(struct fab_reduction *reduction, fab_dtype dtype, fab_op op,
                               int ranks, bool reproducible)
 {
-    if ((unsigned)dtype >= FAB_DTYPE_COUNT)
+    size_t bytes = fab_dtype_size(dtype);
+    if (bytes == 0)
         return fab_fail(FAB_ERR_ARGUMENT, "type %d is unknown", (int)dtype);
-    size_t bytes = dtypes[dtype].bytes;
     *reduction = (struct fab_reduction){.element_bytes = bytes,
                                         .partial_bytes = bytes,
                                         .wide_bytes = bytes,
@@ -76,6 +82,9 @@ fab_status fab_reduction_init(struct fab_reduction *reduction, fab_dtype dtype, 
         return FAB_OK;
     }
 
+    if (fab_dtype_is_record(dtype))
+        return fab_fail(FAB_ERR_ARGUMENT, "operation %s takes numbers only, not %s",
+                        fab_op_name(op), dtypes[dtype].name);
     bool integer = dtype <= FAB_U64;
     if (!integer && op > FAB_AVG)
         return fab_fail(FAB_ERR_ARGUMENT, "operation %s takes integer types only, not %s",

@@ -14,6 +14,11 @@
 
 enum { FAB_PARTIAL_MAX = 16 };
 
+static inline bool fab_dtype_is_record(fab_dtype dtype)
+{
+    return dtype >= FAB_RECORD2;
+}
+
 struct fab_reduction {
     size_t element_bytes;
     size_t partial_bytes; /* a power of two, at most FAB_PARTIAL_MAX */

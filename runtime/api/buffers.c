@@ -10,7 +10,7 @@ static inline fab_status check(const char *name, const void *base, size_t count,
         return fab_refuse_size(name, count, dtype);
     if (count > 0 && !base)
         return fab_fail(FAB_ERR_ARGUMENT, "the %s is null", name);
-    if (count > 0 && ((uintptr_t)base & (element - 1)))
+    if (count > 0 && ((uintptr_t)base & (element - 1)) && !fab_dtype_is_record(dtype))
         return fab_fail(FAB_ERR_ARGUMENT, "the %s at %p is not aligned for %s elements", name, base,
                         fab_dtype_name(dtype));
     return FAB_OK;

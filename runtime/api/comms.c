@@ -126,6 +126,70 @@ fab_status fab_comm_split(fab_comm *comm, int color, int key, fab_comm **part)
     return status;
 }
 
+static fab_status check_subset(const fab_comm *comm, const int *ranks, int count, bool *listed)
+{
+    for (int i = 0; i < count; i++) {
+        if (ranks[i] < 0 || ranks[i] >= comm->size)
+            return fab_fail(FAB_ERR_ARGUMENT, "the list has %d, but the ranks are 0 to %d",
+                            ranks[i], comm->size - 1);
+        if (listed[ranks[i]])
+            return fab_fail(FAB_ERR_ARGUMENT, "the list has rank %d twice", ranks[i]);
+        listed[ranks[i]] = true;
+    }
+    return listed[comm->rank]
+               ? FAB_OK
+               : fab_fail(FAB_ERR_ARGUMENT, "the list lacks the caller, rank %d", comm->rank);
+}
+
+/* Only a subset's own ranks know of it, so each kind of subset is counted by itself. */
+static fab_status next_subset_id(fab_comm *parent, uint64_t kind, uint64_t *id)
+{
+    size_t index = 0;
+    while (index < parent->subset_kinds && parent->subsets[index].kind != kind)
+        index++;
+    if (index == parent->subset_kinds) {
+        struct fab_subset_tally *longer = realloc(parent->subsets, (index + 1) * sizeof *longer);
+        if (!longer)
+            return fab_fail_memory("a communicator");
+        parent->subsets = longer;
+        parent->subsets[parent->subset_kinds++] = (struct fab_subset_tally){kind, 0};
+    }
+    *id = fab_hash(kind, ++parent->subsets[index].made);
+    return FAB_OK;
+}
+
+static fab_status subset(fab_comm *comm, const int *ranks, int count, uint64_t label,
+                         struct applicant *chosen, fab_comm **part)
+{
+    uint64_t id, kind = fab_hash(fab_hash(comm->id, 0), label);
+    for (int i = 0; i < count; i++) {
+        chosen[i].rank = ranks[i];
+        kind = fab_hash(kind, ranks[i]);
+    }
+    fab_lock(&comm->engine->net.lock);
+    fab_status status = next_subset_id(comm, kind, &id);
+    fab_unlock(&comm->engine->net.lock);
+    return status == FAB_OK ? create_child(comm, id, chosen, count, part) : status;
+}
+
+fab_status fab_comm_subset(fab_comm *comm, const int *ranks, int count, uint64_t label,
+                           fab_comm **part)
+{
+    FAB_TRY(fab_refused_by(__func__, check_parent(comm, part)));
+    if (!ranks || count < 1 || count > comm->size)
+        return fab_fail(FAB_ERR_ARGUMENT, "fab_comm_subset: the list must have 1 to %d ranks",
+                        comm->size);
+    bool *listed = calloc(comm->size, sizeof *listed);
+    struct applicant *chosen = calloc(count, sizeof *chosen);
+    fab_status status = listed && chosen ? check_subset(comm, ranks, count, listed)
+                                         : fab_fail_memory("a list of ranks");
+    if (status == FAB_OK)
+        status = subset(comm, ranks, count, label, chosen, part);
+    free(chosen);
+    free(listed);
+    return fab_refused_by(__func__, status);
+}
+
 fab_status fab_comm_free(fab_comm *comm)
 {
     if (!comm)

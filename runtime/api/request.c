@@ -1,4 +1,5 @@
 #include "runtime/api/submit.h"
+#include "runtime/engine/message.h"
 #include "runtime/engine/progress.h"
 
 static struct fab_lock *lock_for(const fab_request *request)
@@ -61,6 +62,58 @@ fab_status fab_test(fab_request **request, bool *done)
     fab_status status = *done ? conclude(request) : FAB_OK;
     fab_unlock(lock);
     return status;
+}
+
+bool fab_request_done(fab_request *request)
+{
+    if (!request)
+        return true;
+    struct fab_lock *lock = lock_for(request);
+    bool done = fab_progress_has_finished(request);
+    fab_unlock(lock);
+    return done;
+}
+
+fab_status fab_progress(fab_comm *comm)
+{
+    if (!comm)
+        return fab_fail(FAB_ERR_ARGUMENT, "fab_progress: the communicator is null");
+    fab_lock(&comm->engine->net.lock);
+    fab_progress_poll(comm->engine);
+    fab_unlock(&comm->engine->net.lock);
+    return FAB_OK;
+}
+
+fab_status fab_wait_any(fab_request *const *requests, size_t count, size_t *index)
+{
+    if (!index || (count > 0 && !requests))
+        return fab_fail(FAB_ERR_ARGUMENT, "fab_wait_any: the pointer to the %s is null",
+                        index ? "requests" : "index");
+    struct fab_engine *engine = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (requests[i] && engine && requests[i]->comm->engine != engine)
+            return fab_fail(FAB_ERR_ARGUMENT, "fab_wait_any: request %zu is of another world", i);
+        if (requests[i])
+            engine = requests[i]->comm->engine;
+    }
+    *index = count;
+    if (!engine)
+        return FAB_OK;
+    fab_lock(&engine->net.lock);
+    *index = fab_progress_wait_any(engine, requests, count);
+    fab_unlock(&engine->net.lock);
+    return FAB_OK;
+}
+
+fab_status fab_cancel(fab_request *request)
+{
+    if (!request)
+        return FAB_OK;
+    struct fab_lock *lock = lock_for(request);
+    fab_message_cancel(request);
+    fab_net_rouse(&request->comm->engine->net);
+    fab_unlock(lock);
+    return FAB_OK;
 }
 
 fab_status fab_request_free(fab_request *request)

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_FLAGS = FAB_PERSISTENT | FAB_REPRODUCIBLE, OPTS_BYTES_MAX = 4096 };
+enum { KNOWN_FLAGS = FAB_PERSISTENT | FAB_REPRODUCIBLE | FAB_SYNCHRONOUS, OPTS_BYTES_MAX = 4096 };
 
 /* A program built for a later release may pass a longer struct, as long as it asks for nothing new.
  */
@@ -41,6 +41,7 @@ fab_status fab_options_merge(const fab_opts *opts, struct fab_options *options)
 
     options->request = opts->request;
     options->persistent = opts->flags & FAB_PERSISTENT;
+    options->synchronous = opts->flags & FAB_SYNCHRONOUS;
     options->reproducible |= (opts->flags & FAB_REPRODUCIBLE) != 0;
     if (opts->timeout > 0)
         options->timeout = opts->timeout;

@@ -8,7 +8,7 @@ struct fab_options {
     fab_request **request; /* NULL for a blocking call */
     const struct fab_algorithm *algorithm;
     double timeout;
-    bool persistent, reproducible;
+    bool persistent, reproducible, synchronous;
 };
 
 fab_status fab_options_merge(const fab_opts *opts, struct fab_options *options);
@@ -20,8 +20,8 @@ static inline fab_status fab_options_read(const fab_comm *comm, const fab_opts *
     if (!comm)
         return fab_fail(FAB_ERR_ARGUMENT, "the communicator is null");
     const struct fab_engine *engine = comm->engine;
-    *options = (struct fab_options){NULL, engine->algorithm, engine->settings.timeout, false,
-                                    engine->settings.reproducible};
+    *options = (struct fab_options){NULL, engine->algorithm, engine->settings.timeout,
+                                    .reproducible = engine->settings.reproducible};
     return opts ? fab_options_merge(opts, options) : FAB_OK;
 }
 

@@ -84,6 +84,7 @@ fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members,
     fab_list_init(&comm->queued_calls);
     fab_list_init(&comm->receives);
     fab_list_init(&comm->openings);
+    fab_list_init(&comm->claims);
     fab_list_append(&engine->comms, &comm->node);
 
     fab_status status = index_members(comm);
@@ -100,6 +101,8 @@ void fab_comm_destroy(fab_comm *comm)
 {
     fab_list_each_safe (node, &comm->openings)
         fab_flow_discard(fab_container_of(node, struct fab_fragment, node));
+    fab_list_each_safe (node, &comm->claims)
+        fab_flow_discard(fab_container_of(node, struct fab_fragment, node));
     if (comm->status != FAB_OK)
         fab_flows_discard(&comm->engine->net, comm->id);
     fab_schedule_cache_clear(&comm->schedules);
@@ -107,6 +110,7 @@ void fab_comm_destroy(fab_comm *comm)
     fab_layout_destroy(&comm->layout);
     fab_layout_destroy(&comm->seated);
     fab_list_remove(&comm->node);
+    free(comm->subsets);
     free(comm->by_world_rank);
     free(comm->members);
     free(comm);

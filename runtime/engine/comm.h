@@ -19,6 +19,10 @@ struct fab_comm {
     int references;           /* the user's, and each request's */
 
     uint64_t children, calls; /* made so far; calls are numbered from 1 */
+    struct fab_subset_tally {
+        uint64_t kind, made; /* a kind is a hash of the ranks and the label */
+    } * subsets;
+    size_t subset_kinds;
     uint64_t root_trace;
     int running_calls;
     struct fab_list queued_calls;
@@ -30,6 +34,7 @@ struct fab_comm {
 
     struct fab_list receives; /* tagged, and not yet matched */
     struct fab_list openings; /* first fragments of tagged messages, not yet matched */
+    struct fab_list claims;   /* the same, set aside by probes */
     struct fab_member_index *by_world_rank;
 
     fab_status status; /* once a failure, always */

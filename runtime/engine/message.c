@@ -32,6 +32,7 @@ static void start_send(fab_request *request)
                                  .bytes_left = message->bytes,
                                  .asks = true,
                                  .tagged = true,
+                                 .synchronous = message->synchronous,
                              }};
 }
 
@@ -104,8 +105,6 @@ static void land(struct fab_inflow *in, const char *data, size_t bytes)
 static void accept_message(struct fab_message *message, struct fab_fragment *opening)
 {
     const struct fab_header *header = &opening->header;
-    message->envelope = (fab_envelope){fab_comm_rank_of(message->request.comm, opening->peer->rank),
-                                       header->signature.root, header->signature.count};
     message->in.flow = (struct fab_flow){opening->peer,           header->key,  header->signature,
                                          header->signature.count, .asks = true, .tagged = true};
     message->in.land = land;
@@ -114,16 +113,47 @@ static void accept_message(struct fab_message *message, struct fab_fragment *ope
     fab_inflow_post(&message->in, opening);
 }
 
-static void start_receive(fab_request *request)
+static void conclude(struct fab_message *message)
+{
+    if (message->report)
+        *message->report = message->envelope;
+    fab_request_finish(&message->request);
+}
+
+/* Returns whether the message is spoken for. */
+static bool meet(struct fab_message *message, struct fab_fragment *opening)
+{
+    fab_comm *comm = message->request.comm;
+    const struct fab_signature *signature = &opening->header.signature;
+    message->envelope = (fab_envelope){fab_comm_rank_of(comm, opening->peer->rank), signature->root,
+                                       signature->count};
+    if (message->request.ops == &fab_receive_ops) {
+        accept_message(message, opening);
+        return true;
+    }
+    if (message->claim) {
+        fab_list_remove(&opening->node);
+        fab_list_append(&comm->claims, &opening->node);
+        *message->claim = (fab_claim *)opening;
+    }
+    conclude(message);
+    return message->claim != NULL;
+}
+
+static void start_matching(fab_request *request)
 {
     struct fab_message *message = message_of(request);
-    request->name = "recv";
+    request->name = request->ops == &fab_receive_ops ? "recv" : "probe";
     message->done = 0;
-    message->has_flow = false;
+    message->has_flow = message->cancelled = false;
+    if (message->claimed) {
+        meet(message, (struct fab_fragment *)message->claimed);
+        return;
+    }
     fab_list_each (node, &request->comm->openings) {
         struct fab_fragment *opening = fab_container_of(node, struct fab_fragment, node);
         if (matches(message, opening)) {
-            accept_message(message, opening);
+            meet(message, opening);
             return;
         }
     }
@@ -133,14 +163,29 @@ static void start_receive(fab_request *request)
 void fab_message_arrive(fab_comm *comm, struct fab_fragment *opening)
 {
     fab_list_remove(&opening->node);
-    fab_list_each (node, &comm->receives) {
+    fab_list_each_safe (node, &comm->receives) {
         struct fab_message *message = message_of(fab_container_of(node, fab_request, node));
-        if (matches(message, opening)) {
-            accept_message(message, opening);
+        if (matches(message, opening) && meet(message, opening))
             return;
-        }
     }
     fab_list_append(&comm->openings, &opening->node);
+}
+
+void fab_message_cancel(fab_request *request)
+{
+    bool matching = request->ops == &fab_receive_ops || request->ops == &fab_probe_ops;
+    if (!matching || request->state != FAB_REQUEST_PARKED)
+        return;
+    message_of(request)->cancelled = true;
+    fab_request_finish(request);
+}
+
+bool fab_message_is_claimed(const fab_comm *comm, const fab_claim *claim)
+{
+    fab_list_each (node, &comm->claims)
+        if ((const fab_claim *)fab_container_of(node, struct fab_fragment, node) == claim)
+            return true;
+    return false;
 }
 
 static bool advance_receive(fab_request *request)
@@ -148,9 +193,7 @@ static bool advance_receive(fab_request *request)
     struct fab_message *message = message_of(request);
     if (message->in.state != FAB_INFLOW_DONE)
         return false;
-    if (message->report)
-        *message->report = message->envelope;
-    fab_request_finish(request);
+    conclude(message);
     return true;
 }
 
@@ -160,9 +203,17 @@ static void stop_receive(fab_request *request)
         fab_inflow_cancel(&message_of(request)->in);
 }
 
+static fab_status match_outcome(const fab_request *request)
+{
+    return message_of(request)->cancelled
+               ? fab_fail(FAB_ERR_CANCELLED, "the %s was cancelled", request->name)
+               : FAB_OK;
+}
+
 static fab_status receive_outcome(const fab_request *request)
 {
     const struct fab_message *message = message_of(request);
+    FAB_TRY(match_outcome(request));
     if (message->envelope.bytes <= message->bytes)
         return FAB_OK;
     return fab_fail(
@@ -181,5 +232,8 @@ static void find_blockers(const fab_request *request, struct fab_blockers *block
 
 const struct fab_request_ops fab_send_ops = {start_send,    advance_send, stop_send,
                                              find_blockers, NULL,         NULL};
-const struct fab_request_ops fab_receive_ops = {start_receive, advance_receive, stop_receive,
-                                                find_blockers, receive_outcome, NULL};
+const struct fab_request_ops fab_receive_ops = {start_matching, advance_receive, stop_receive,
+                                                find_blockers,  receive_outcome, NULL};
+/* A probe is never active: it is parked until it has finished. */
+const struct fab_request_ops fab_probe_ops = {start_matching, NULL,          stop_receive,
+                                              find_blockers,  match_outcome, NULL};

@@ -92,8 +92,7 @@ static int64_t watch(struct fab_engine *engine)
     return now;
 }
 
-/* One pass for a caller that polls in a loop of its own, which needs the same care as a wait. */
-static void poll_once(struct fab_engine *engine)
+void fab_progress_poll(struct fab_engine *engine)
 {
     if (pass(engine) && ++engine->passes % PASSES_PER_CLOCK_READ != 0)
         return;
@@ -159,7 +158,7 @@ static void drive(struct fab_engine *engine, struct idleness *idleness)
 }
 
 /* A parked request is on no list that passes go through. */
-static bool has_finished(fab_request *request)
+bool fab_progress_has_finished(fab_request *request)
 {
     if (request->state == FAB_REQUEST_PARKED && request->comm->status != FAB_OK)
         abandon(request);
@@ -171,17 +170,43 @@ void fab_progress_wait(fab_request *request)
     struct fab_engine *engine = request->comm->engine;
     struct idleness idleness = {0};
     engine->waiting_threads++;
-    while (!has_finished(request))
+    while (!fab_progress_has_finished(request))
         drive(engine, &idleness);
     engine->waiting_threads--;
     fab_progress_hand_over(engine);
 }
 
+/* `count` if none is started, and more if all those are running. */
+static size_t find_finished(fab_request *const *requests, size_t count)
+{
+    bool running = false;
+    for (size_t i = 0; i < count; i++) {
+        if (!requests[i] || requests[i]->state == FAB_REQUEST_IDLE)
+            continue;
+        if (fab_progress_has_finished(requests[i]))
+            return i;
+        running = true;
+    }
+    return count + running;
+}
+
+size_t fab_progress_wait_any(struct fab_engine *engine, fab_request *const *requests, size_t count)
+{
+    struct idleness idleness = {0};
+    size_t index;
+    engine->waiting_threads++;
+    while ((index = find_finished(requests, count)) > count)
+        drive(engine, &idleness);
+    engine->waiting_threads--;
+    fab_progress_hand_over(engine);
+    return index;
+}
+
 bool fab_progress_test(fab_request *request)
 {
-    if (!has_finished(request))
-        poll_once(request->comm->engine);
-    return has_finished(request);
+    if (!fab_progress_has_finished(request))
+        fab_progress_poll(request->comm->engine);
+    return fab_progress_has_finished(request);
 }
 
 fab_status fab_progress_collect(fab_request *request)

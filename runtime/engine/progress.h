@@ -7,11 +7,18 @@
 /* Starts the request, and takes it as far as it goes without waiting. */
 void fab_progress_start(fab_request *request);
 
-/* Makes one pass over all requests, and returns whether this one has finished. */
+/* One pass for a caller that polls in a loop of its own, which needs the same care as a wait. */
+void fab_progress_poll(struct fab_engine *engine);
+
+/* Only the second makes a pass. */
+bool fab_progress_has_finished(fab_request *request);
 bool fab_progress_test(fab_request *request);
 
 /* Until the request has finished. It gives up the lock now and then. */
 void fab_progress_wait(fab_request *request);
+
+/* The same for one of several, as in fab_wait_any(). Gives its index. */
+size_t fab_progress_wait_any(struct fab_engine *engine, fab_request *const *requests, size_t count);
 
 /* The status of a finished request, with the last error set. The request is then idle. */
 fab_status fab_progress_collect(fab_request *request);

@@ -44,7 +44,7 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
     if (can_lend(flow, link)) {
         if (ask(flow, link, true))
             out->state = FAB_OUTFLOW_LENT;
-    } else if (flow->bytes_left <= most &&
+    } else if (flow->bytes_left <= most && !flow->synchronous &&
                peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
         out->state = FAB_OUTFLOW_EAGER;
     } else if (says_ready_unasked(flow) || ask(flow, link, false)) {

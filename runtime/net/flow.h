@@ -25,6 +25,7 @@ struct fab_flow {
     char *whole; /* if not NULL, the message is to be copied from or to this one stretch */
     bool asks;   /* the receiver may expect another length, so it cannot tell when to say READY */
     bool tagged;
+    bool synchronous; /* never on credit, so that finishing shows that the receiver was there */
 };
 
 enum fab_outflow_state {

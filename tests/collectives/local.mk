@@ -20,7 +20,8 @@ tests_collectives_scenario_SOURCES = \
 	tests/collectives/memory.c \
 	tests/collectives/messages.c \
 	tests/collectives/reported.c \
-	tests/collectives/scenario.c tests/collectives/scenario.h
+	tests/collectives/scenario.c tests/collectives/scenario.h \
+	tests/collectives/subsets.c
 tests_collectives_scenario_LDADD = $(trial_libraries)
 
 if HAVE_OMPI

@@ -149,7 +149,82 @@ static void thousands_of_messages(void)
     finish(sent, COUNT);
 }
 
+static void probes_see_and_claim_messages(void)
+{
+    fab_envelope seen;
+    fab_claim *claim;
+    bool found = true;
+    SUCCEEDS(fab_try_probe(world, FAB_ANY_RANK, FAB_ANY_TAG, &seen, NULL, &found));
+    CHECK(!found);
+    SUCCEEDS(fab_barrier(world, NULL));
+
+    for (int i = 0; i < 6; i++) {
+        size_t bytes = length_of(i);
+        struct message sent[] = {start_send(world, bytes, 1, next_rank(), i),
+                                 start_send(world, 7, 2, next_rank(), i)};
+        SUCCEEDS(fab_probe(world, FAB_ANY_RANK, FAB_ANY_TAG, &seen, NULL, NULL));
+        CHECK(seen.rank == previous_rank() && seen.tag == i && seen.bytes == bytes);
+        SUCCEEDS(fab_try_probe(world, seen.rank, i, &seen, &claim, &found));
+        CHECK(found && seen.bytes == bytes);
+        expect_message(world, 7, 2, previous_rank(), i);
+
+        uint8_t *buffer = allocate(bytes + 1, 1);
+        SUCCEEDS(fab_recv_claimed(world, buffer, bytes, FAB_U8, claim, NULL, NULL));
+        check_marked(buffer, bytes, 1);
+        FAILS(fab_recv_claimed(world, buffer, bytes, FAB_U8, claim, NULL, NULL), FAB_ERR_ARGUMENT,
+              "was taken");
+        free(buffer);
+        finish(sent, LENGTH(sent));
+    }
+}
+
+static void synchronous_sends_wait_for_their_receives(void)
+{
+    for (size_t bytes = 0; bytes < 2; bytes++) {
+        fab_request *send;
+        fab_opts opts = non_blocking(&send);
+        opts.flags = FAB_SYNCHRONOUS;
+        SUCCEEDS(fab_send(world, "\3", bytes, FAB_U8, next_rank(), 0, &opts));
+        SUCCEEDS(fab_probe(world, previous_rank(), 0, NULL, NULL, NULL));
+        SUCCEEDS(fab_barrier(world, NULL));
+        CHECK(!fab_request_done(send));
+        SUCCEEDS(fab_barrier(world, NULL));
+        expect_message(world, bytes, 3, previous_rank(), 0);
+        while (!fab_request_done(send))
+            SUCCEEDS(fab_progress(world));
+        SUCCEEDS(fab_wait(&send));
+    }
+}
+
+static void only_unmatched_receives_are_cancelled(void)
+{
+    fab_request *receives[3] = {NULL};
+    uint8_t marks[3] = {0};
+    size_t index;
+    for (int i = 1; i < 3; i++) {
+        fab_opts opts = non_blocking(&receives[i]);
+        SUCCEEDS(fab_recv(world, &marks[i], 1, FAB_U8, previous_rank(), i, NULL, &opts));
+    }
+    SUCCEEDS(fab_send(world, "\2", 1, FAB_U8, next_rank(), 2, NULL));
+    SUCCEEDS(fab_wait_any(receives, 3, &index));
+    CHECK(index == 2 && marks[2] == 2);
+    for (int i = 0; i < 3; i++)
+        SUCCEEDS(fab_cancel(receives[i]));
+    SUCCEEDS(fab_wait(&receives[2]));
+    FAILS(fab_wait(&receives[1]), FAB_ERR_CANCELLED, "cancelled");
+    SUCCEEDS(fab_wait_any(receives, 3, &index));
+    CHECK(index == 3);
+
+    SUCCEEDS(fab_barrier(world, NULL));
+    SUCCEEDS(fab_send(world, "\1", 1, FAB_U8, next_rank(), 1, NULL));
+    expect_message(world, 1, 1, previous_rank(), 1);
+    CHECK(marks[1] == 0);
+}
+
 const struct scenario message_scenarios[] = {
+    SCENARIO(probes_see_and_claim_messages),
+    SCENARIO(synchronous_sends_wait_for_their_receives),
+    SCENARIO(only_unmatched_receives_are_cancelled),
     SCENARIO(short_messages_do_not_overtake_long_ones),
     SCENARIO(tags_and_communicators_keep_messages_apart),
     SCENARIO(wildcards_match_every_sender_in_order),

@@ -55,9 +55,9 @@ void await(const char *event)
 
 static const struct scenario *find(const char *name)
 {
-    const struct scenario *lists[] = {argument_scenarios, concurrency_scenarios,
-                                      fault_scenarios,    memory_scenarios,
-                                      message_scenarios,  reported_scenarios};
+    const struct scenario *lists[] = {argument_scenarios, concurrency_scenarios, fault_scenarios,
+                                      memory_scenarios,   message_scenarios,     reported_scenarios,
+                                      subset_scenarios};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

@@ -15,7 +15,7 @@ struct scenario {
 
 /* Each list ends with a null name. */
 extern const struct scenario argument_scenarios[], concurrency_scenarios[], fault_scenarios[],
-    memory_scenarios[], message_scenarios[], reported_scenarios[];
+    memory_scenarios[], message_scenarios[], reported_scenarios[], subset_scenarios[];
 
 extern fab_comm *world;
 extern int rank, size;

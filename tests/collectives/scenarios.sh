@@ -115,6 +115,15 @@ test_message_tags() { to_self_and_others tags_and_communicators_keep_messages_ap
 test_message_wildcards() { to_self_and_others wildcards_match_every_sender_in_order; }
 test_message_truncation() { to_self_and_others truncation_is_reported_and_harmless; }
 test_thousands_of_messages() { to_self_and_others thousands_of_messages; }
+test_probes() { to_self_and_others probes_see_and_claim_messages; }
+test_synchronous_sends() { to_self_and_others synchronous_sends_wait_for_their_receives; }
+test_cancelling() { to_self_and_others only_unmatched_receives_are_cancelled; }
+
+# ---- Subsets and records ----
+
+test_subsets() { play 3 subsets_are_made_by_their_own_ranks; }
+test_records() { play 4 records_are_never_cut; }
+test_local_reductions() { succeeds "$scenario" local_reductions; }
 
 # ---- Bad input ----
 

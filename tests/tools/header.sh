@@ -10,6 +10,7 @@ passes() {
 test_even_collectives() { passes even; }
 test_uneven_collectives() { passes uneven; }
 test_requests_and_messages() { passes requests; }
+test_probes_and_cancelling() { passes probes; }
 test_operations_of_the_users_own() { passes operations; }
 test_communicators_and_their_lifetimes() { passes communicators; }
 

@@ -196,6 +196,31 @@ void errors()
     EXPECT(throws(FAB_ERR_ARGUMENT, "finalized", [&] { world.barrier(); }));
 }
 
+void probes()
+{
+    fabcoll::world world;
+    const int me = world.rank();
+    fabcoll::comm alone = world.subset({me});
+    std::array<fabcoll::request, 2> pending;
+    int got = 0, never = 0;
+    EXPECT(!fabcoll::request::wait_any(pending) && !alone.try_probe(0, 4));
+    alone.recv(&never, 1, 0, 5, nullptr, options().nonblocking(pending[0]));
+    alone.send(&me, 1, 0, 4, options().synchronous().nonblocking(pending[1]));
+
+    fab_envelope envelope{};
+    fab_claim *claim = nullptr;
+    alone.probe(0, FAB_ANY_TAG, &envelope, &claim);
+    alone.progress();
+    EXPECT(envelope.tag == 4 && !pending[1].done());
+    alone.recv_claimed(&got, 1, claim);
+    EXPECT(got == me && fabcoll::request::wait_any(pending) == 1U);
+    pending[0].cancel();
+    EXPECT(throws(FAB_ERR_CANCELLED, "cancelled", [&] { pending[0].wait(); }));
+
+    fabcoll::op(FAB_SUM).reduce_local(&me, &got, 1);
+    EXPECT(got == 2 * me);
+}
+
 void lone_exception()
 {
     fabcoll::world world;
@@ -215,6 +240,7 @@ int main(int argc, char **argv)
                                                       {"requests", requests},
                                                       {"operations", operations},
                                                       {"communicators", communicators},
+                                                      {"probes", probes},
                                                       {"errors", errors},
                                                       {"lone_exception", lone_exception}};
         cases.at(argc == 2 ? argv[1] : "")();
