@@ -59,6 +59,7 @@ const char *fab_status_name(fab_status status)
         [FAB_ERR_TIMEOUT] = "FAB_ERR_TIMEOUT",
         [FAB_ERR_TRUNCATED] = "FAB_ERR_TRUNCATED",
         [FAB_ERR_CANCELLED] = "FAB_ERR_CANCELLED",
+        [FAB_ERR_ABORTED] = "FAB_ERR_ABORTED",
     };
     return (unsigned)status < sizeof names / sizeof *names ? names[status] : "unknown status";
 }

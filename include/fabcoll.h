@@ -34,6 +34,7 @@ typedef enum fab_status {
     FAB_ERR_TIMEOUT = 8,    /* another rank did not take part in time */
     FAB_ERR_TRUNCATED = 9,  /* a message was longer than the buffer that received it */
     FAB_ERR_CANCELLED = 10, /* fab_cancel() took the request back */
+    FAB_ERR_ABORTED = 11,   /* a rank called fab_comm_abort() */
     FAB_STATUS_RANGE_ = 0x7fffffff
 } fab_status;
 
@@ -145,6 +146,11 @@ fab_status fab_comm_subset(fab_comm *comm, const int *ranks, int count, uint64_t
 
 /* Requests on `comm` stay valid. */
 fab_status fab_comm_free(fab_comm *comm);
+
+/* Fails `comm` on all its ranks: running and later calls give FAB_ERR_ABORTED, unless it had failed
+ * already. Any thread may call it, and it returns at once. It frees nothing, and a call's buffers
+ * are in use until that call, or the wait for its request, has returned. */
+fab_status fab_comm_abort(fab_comm *comm);
 
 #define FAB_TRANSPORT_SHM   0x1U
 #define FAB_TRANSPORT_VERBS 0x2U

@@ -342,6 +342,9 @@ public:
 
     void progress() { check(fab_progress(get())); }
 
+    // From any thread.
+    void abort() { check(fab_comm_abort(get())); }
+
     void barrier(const options &with = {}) { call(fab_barrier, with); }
 
     template <class T>
