@@ -18,6 +18,7 @@ extern "C" {
 typedef struct fab_claim fab_claim;
 typedef struct fab_comm fab_comm;
 typedef struct fab_config fab_config;
+typedef struct fab_mem fab_mem;
 typedef struct fab_request fab_request;
 
 /* ---- Errors ---- */
@@ -162,6 +163,34 @@ unsigned fab_comm_last_transports(const fab_comm *comm);
 
 /* The algorithms' names, from index 0 until NULL. */
 const char *fab_algorithm_name(int index);
+
+/* ---- Registered memory ----
+ *
+ * Any host memory may be a buffer. Where a buffer lies within registered memory, RDMA devices read
+ * and write it in place. Registering is local, and serves all communicators of `comm`'s world. */
+
+typedef enum fab_mem_kind { FAB_MEM_HOST = 0, FAB_MEM_KIND_RANGE_ = 0x7fffffff } fab_mem_kind;
+
+typedef struct fab_mem_desc {
+    uint32_t size; /* sizeof(fab_mem_desc), so that the struct can grow */
+    fab_mem_kind kind;
+    void *address;
+    size_t bytes;
+} fab_mem_desc;
+
+/* clang-format off */
+#define FAB_MEM_DESC_INIT {sizeof(fab_mem_desc), FAB_MEM_HOST, NULL, 0}
+/* clang-format on */
+
+/* The memory must stay mapped until its handle is freed. */
+fab_status fab_mem_register(fab_comm *comm, const fab_mem_desc *desc, fab_mem **mem);
+
+/* Zeroed, page-aligned memory that is registered, and is freed with its handle. */
+fab_status fab_mem_alloc(fab_comm *comm, size_t bytes, fab_mem **mem);
+void *fab_mem_address(const fab_mem *mem);
+
+/* No running call may be using the memory. fab_finalize() frees the handles that are left. */
+fab_status fab_mem_free(fab_mem *mem);
 
 /* ---- Options and requests ---- */
 

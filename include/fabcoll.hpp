@@ -291,6 +291,41 @@ private:
     request *request_ = nullptr;
 };
 
+// ---- Registered memory ----
+
+class memory
+{
+public:
+    memory() = default;
+    memory(memory &&other) noexcept { swap(other); }
+    memory &operator=(memory other) noexcept
+    {
+        swap(other);
+        return *this;
+    }
+    ~memory()
+    {
+        if (handle_ && *world_)
+            fab_mem_free(handle_);
+    }
+
+    void *address() const { return fab_mem_address(detail::alive(handle_, world_)); }
+
+private:
+    friend class comm;
+
+    memory(fab_mem *handle, detail::life world) : handle_(handle), world_(std::move(world)) {}
+
+    void swap(memory &other) noexcept
+    {
+        std::swap(handle_, other.handle_);
+        world_.swap(other.world_);
+    }
+
+    fab_mem *handle_ = nullptr;
+    detail::life world_;
+};
+
 // ---- Communicators ----
 
 class comm
@@ -344,6 +379,21 @@ public:
 
     // From any thread.
     void abort() { check(fab_comm_abort(get())); }
+
+    memory allocate(size_t bytes)
+    {
+        fab_mem *handle = nullptr;
+        check(fab_mem_alloc(get(), bytes, &handle));
+        return {handle, world_};
+    }
+
+    memory register_memory(void *address, size_t bytes)
+    {
+        fab_mem_desc desc = {sizeof desc, FAB_MEM_HOST, address, bytes};
+        fab_mem *handle = nullptr;
+        check(fab_mem_register(get(), &desc, &handle));
+        return {handle, world_};
+    }
 
     void barrier(const options &with = {}) { call(fab_barrier, with); }
 

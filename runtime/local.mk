@@ -4,6 +4,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/collectives.c runtime/api/collectives.h \
 	runtime/api/comms.c \
 	runtime/api/configuration.c runtime/api/configuration.h \
+	runtime/api/memory.c runtime/api/memory.h \
 	runtime/api/messages.c \
 	runtime/api/reduce_local.c \
 	runtime/api/request.c \
@@ -24,6 +25,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/signature.c runtime/engine/signature.h \
 	runtime/engine/watchdog.c runtime/engine/watchdog.h \
 	runtime/link/link.h \
+	runtime/link/region.h \
 	runtime/link/self.c runtime/link/self.h \
 	runtime/link/shm.c runtime/link/shm.h \
 	runtime/link/tcp.c runtime/link/tcp.h \

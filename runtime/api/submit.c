@@ -5,26 +5,25 @@
 
 #include <stdlib.h>
 
-enum { KNOWN_FLAGS = FAB_PERSISTENT | FAB_REPRODUCIBLE | FAB_SYNCHRONOUS, OPTS_BYTES_MAX = 4096 };
+enum { KNOWN_FLAGS = FAB_PERSISTENT | FAB_REPRODUCIBLE | FAB_SYNCHRONOUS, STRUCT_BYTES_MAX = 4096 };
 
-/* A program built for a later release may pass a longer struct, as long as it asks for nothing new.
- */
-static fab_status check_size(const fab_opts *opts)
+fab_status fab_struct_check(const void *given, uint32_t size, size_t known, const char *name,
+                            const char *initializer)
 {
-    if (opts->size < sizeof *opts || opts->size > OPTS_BYTES_MAX)
-        return fab_fail(FAB_ERR_ARGUMENT,
-                        "the options' size is %u; initialize them with FAB_OPTS_INIT", opts->size);
-    for (size_t i = sizeof *opts; i < opts->size; i++)
-        if (((const char *)opts)[i] != 0)
+    if (size < known || size > STRUCT_BYTES_MAX)
+        return fab_fail(FAB_ERR_ARGUMENT, "the size of the %s is %u; initialize it with %s", name,
+                        size, initializer);
+    for (size_t i = known; i < size; i++)
+        if (((const char *)given)[i] != 0)
             return fab_fail(FAB_ERR_ARGUMENT,
-                            "the options set a field at byte %zu, which fabcoll %s does not know",
-                            i, fab_version());
+                            "a field of the %s at byte %zu is set, which fabcoll %s does not know",
+                            name, i, fab_version());
     return FAB_OK;
 }
 
 fab_status fab_options_merge(const fab_opts *opts, struct fab_options *options)
 {
-    FAB_TRY(check_size(opts));
+    FAB_TRY(fab_struct_check(opts, opts->size, sizeof *opts, "options", "FAB_OPTS_INIT"));
     if (opts->request)
         *opts->request = NULL;
     if (opts->flags & ~KNOWN_FLAGS)

@@ -11,6 +11,11 @@ struct fab_options {
     bool persistent, reproducible, synchronous;
 };
 
+/* For a struct that starts with its `size`. A program built for a later release may pass one that
+ * is longer than the `known` bytes, as long as it asks for nothing new. */
+fab_status fab_struct_check(const void *given, uint32_t size, size_t known, const char *name,
+                            const char *initializer);
+
 fab_status fab_options_merge(const fab_opts *opts, struct fab_options *options);
 
 /* The settings, overridden by `opts`. */

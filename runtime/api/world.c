@@ -2,6 +2,7 @@
 #include "coll/choose.h"
 #include "runtime/api/collectives.h"
 #include "runtime/api/configuration.h"
+#include "runtime/api/memory.h"
 #include "runtime/api/submit.h"
 #include "runtime/engine/progress.h"
 #include "runtime/net/peer.h"
@@ -72,6 +73,7 @@ static void leave(struct fab_engine *engine)
     while (!fab_list_empty(&engine->comms))
         fab_comm_destroy(fab_container_of(engine->comms.next, fab_comm, node));
     fab_fragments_free(&engine->unclaimed);
+    fab_mem_free_all(engine);
     fab_unlock(&engine->net.lock);
     fab_net_close(&engine->net);
 }

@@ -7,6 +7,7 @@
 #include "base/copy.h"
 #include "base/list.h"
 #include "fabcoll.h"
+#include "runtime/link/region.h"
 #include "runtime/link/wire.h"
 
 #include <sys/uio.h>

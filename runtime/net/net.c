@@ -162,7 +162,8 @@ fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
     };
     net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
     struct fab_list *lists[] = {&net->known_peers, &net->peers_with_mail, &net->notices,
-                                &net->handshakes,  &net->strangers,       &net->offered_segments};
+                                &net->handshakes,  &net->strangers,       &net->offered_segments,
+                                &net->regions};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
     fab_card_init(&net->card, settings->transports, agreement);

@@ -37,6 +37,7 @@ struct fab_net {
     struct fab_list known_peers;
     struct fab_list peers_with_mail; /* those that we owe control fragments */
     struct fab_list notices;         /* fragments that belong to no flow, for the engine to take */
+    struct fab_list regions;         /* that the user has registered */
     size_t eager_budget, eager_max;
     bool starved; /* a fragment was dropped for lack of memory, so no stream can be trusted */
 

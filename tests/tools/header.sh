@@ -14,6 +14,8 @@ test_probes_and_cancelling() { passes probes; }
 test_operations_of_the_users_own() { passes operations; }
 test_communicators_and_their_lifetimes() { passes communicators; }
 
+test_registered_memory() { passes registered_memory; }
+
 test_errors_are_exceptions() {
     succeeds "$BUILD/tests/tools/header-cases" errors
 }

@@ -221,6 +221,22 @@ void probes()
     EXPECT(got == 2 * me);
 }
 
+void registered_memory()
+{
+    fabcoll::world world;
+    ints ones(1 << 16, 1);
+    fabcoll::memory sums = world.allocate(ones.size() * sizeof(int));
+    fabcoll::memory registered = world.register_memory(ones.data(), ones.size() * sizeof(int));
+    auto *sum = static_cast<int *>(sums.address());
+    world.allreduce(ones.data(), sum, ones.size(), FAB_SUM);
+    EXPECT(registered.address() == ones.data() && sum[0] == 3 && sum[ones.size() - 1] == 3);
+
+    EXPECT(throws(FAB_ERR_ARGUMENT, "null", [&] { world.register_memory(nullptr, 1); }));
+    EXPECT(throws(FAB_ERR_MEMORY, "no memory", [&] { world.allocate(SIZE_MAX); }));
+    world.finalize();
+    EXPECT(throws(FAB_ERR_ARGUMENT, "finalized", [&] { sums.address(); }));
+}
+
 void lone_exception()
 {
     fabcoll::world world;
@@ -241,6 +257,7 @@ int main(int argc, char **argv)
                                                       {"operations", operations},
                                                       {"communicators", communicators},
                                                       {"probes", probes},
+                                                      {"registered_memory", registered_memory},
                                                       {"errors", errors},
                                                       {"lone_exception", lone_exception}};
         cases.at(argc == 2 ? argv[1] : "")();

@@ -6,8 +6,6 @@
 #include "runtime/link/link.h"
 #include "runtime/os/address.h"
 
-enum { FAB_PORTS_MAX = 8 };
-
 /* What a peer must know of a port to reach it. */
 struct fab_port_address {
     struct fab_address gid; /* the prefix is the subnet's */

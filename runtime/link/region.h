@@ -1,0 +1,30 @@
+/* Users' memory that devices may read and write in place. A region lasts exactly as long as the
+ * user says that the memory does, so there is no cache of registrations to go stale. */
+#ifndef FAB_RUNTIME_LINK_REGION_H
+#define FAB_RUNTIME_LINK_REGION_H
+
+#include "base/list.h"
+
+#include <stdint.h>
+
+enum { FAB_PORTS_MAX = 8 };
+
+struct fab_region {
+    struct fab_list node;
+    char *base;
+    size_t bytes;
+    bool writable;
+    /* By port, and made on first use. Only the verbs code looks at these. */
+    void *registrations[FAB_PORTS_MAX];
+    uint8_t refused_ports; /* a bit for each that could not register it, and is not asked again */
+};
+
+/* A place in a region, as told to the rank that may write there. */
+struct fab_target {
+    uint64_t address;
+    uint32_t keys[FAB_PORTS_MAX]; /* by the owner's port */
+    uint32_t ports;               /* a bit for each key that is valid */
+    uint32_t epoch;               /* the bond's */
+};
+
+#endif
