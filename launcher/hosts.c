@@ -119,6 +119,21 @@ fab_status fab_hosts_add_range(struct fab_hosts *hosts, const char *range,
     return fab_hostlist_expand(range, add_one, &(struct addition){hosts, traits});
 }
 
+static void free_host(void *item)
+{
+    struct fab_host *host = item;
+    free(host->name);
+    free(host->user);
+    free(host);
+}
+
+void fab_hosts_clear(struct fab_hosts *hosts)
+{
+    tdestroy(hosts->by_name, free_host);
+    free(hosts->items);
+    *hosts = (struct fab_hosts){0};
+}
+
 fab_status fab_hosts_parse_slots(const char *text, int *slots)
 {
     uint64_t value;

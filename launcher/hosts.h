@@ -39,6 +39,8 @@ fab_status fab_hosts_add_range(struct fab_hosts *hosts, const char *range,
 
 struct fab_host *fab_hosts_find(const struct fab_hosts *hosts, const char *name);
 
+void fab_hosts_clear(struct fab_hosts *hosts);
+
 /* Reads a number of slots, from 1 up to the limit for a host. */
 fab_status fab_hosts_parse_slots(const char *text, int *slots);
 
