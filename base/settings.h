@@ -15,7 +15,8 @@ struct fab_settings {
     char devices[FAB_SETTING_TEXT_MAX];
     char secret[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */
-    double timeout;
+    double timeout, path_timeout;
+    int queue_pairs, pacing;
     bool reproducible;
     bool progress_thread;
     enum fab_log_level log;

@@ -43,7 +43,10 @@ enum fab_fragment_flags {
 };
 
 struct fab_header {
-    uint64_t link_word; /* each link's own, and first so that it can be a flag in shared memory */
+    union {
+        uint64_t link_word; /* the link's own, and first so that it can be a flag in shared memory */
+        uint64_t offset;    /* of a placed fragment, in its message */
+    };
     struct fab_key key;
     struct fab_signature signature;
     uint32_t bytes;

@@ -1,10 +1,17 @@
-/* The link over a reliable-connected queue pair, on InfiniBand or RoCE. Nothing outside this folder
+/* Paths over reliable-connected queue pairs, on InfiniBand or RoCE. Nothing outside this folder
  * sees libibverbs. */
 #ifndef FAB_RUNTIME_LINK_VERBS_VERBS_H
 #define FAB_RUNTIME_LINK_VERBS_VERBS_H
 
-#include "runtime/link/link.h"
+#include "base/integer.h"
+#include "base/settings.h"
+#include "runtime/link/path.h"
 #include "runtime/os/address.h"
+
+#define FAB_VERBS_PAYLOAD_MAX (32 * FAB_KIB)
+
+/* Beyond one for each peer, a rank opens at most so many paths. That bounds its pinned memory. */
+enum { FAB_EXTRA_PATHS_MAX = 256 };
 
 /* What a peer must know of a port to reach it. */
 struct fab_port_address {
@@ -20,20 +27,24 @@ struct fab_port_addresses {
     struct fab_port_address list[FAB_PORTS_MAX];
 };
 
-/* One end of a link, as told to the other. */
+/* One end of a path, as told to the other. */
 struct fab_verbs_endpoint {
     struct fab_port_address port;
+    uint32_t port_index;
     uint32_t queue_pair, first_packet;
-    uint32_t handle; /* goes with each fragment, to find the link that it belongs to */
+    uint32_t handle; /* goes with each frame, to find the path that it belongs to */
 };
 
 struct fab_verbs;
 
-/* Finds the active ports that `devices` allows, and proves that one works. If there is none, the
- * error says why, as a clause that can follow "because". */
-fab_status fab_verbs_open(const char *devices, struct fab_verbs **opened,
+/* Finds the active ports that the settings allow, and proves that one works. If there is none, the
+ * error says why, as a clause that can follow "because". `ranks` is the size of the job. */
+fab_status fab_verbs_open(const struct fab_settings *settings, int ranks, struct fab_verbs **opened,
                           struct fab_port_addresses *ports);
-void fab_verbs_close(struct fab_verbs *verbs); /* after its links */
+void fab_verbs_close(struct fab_verbs *verbs); /* after its paths and regions */
+
+/* "mlx5_0:1" */
+const char *fab_verbs_port_name(const struct fab_verbs *verbs, int port);
 
 /* The names of a port's device and, unless it has none, of its network interface. */
 void fab_verbs_port_names(const struct fab_verbs *verbs, int port, const char **device,
@@ -41,14 +52,28 @@ void fab_verbs_port_names(const struct fab_verbs *verbs, int port, const char **
 
 struct fab_hub *fab_verbs_hub(struct fab_verbs *verbs);
 
-/* Picks a port on each side that can reach the other, trying ours from index `preferred` on. */
-bool fab_verbs_pair_ports(const struct fab_port_addresses *mine,
-                          const struct fab_port_addresses *theirs, int preferred, int *my_port,
-                          int *their_port);
+/* Deals with the devices' events. Call it a few times a second, and not from within a sink. */
+void fab_verbs_tend(struct fab_verbs *verbs);
 
-/* Each end opens, and connects on hearing of the other. Send only once both have connected. */
-fab_status fab_verbs_link_open(struct fab_verbs *verbs, int port, struct fab_sink *sink,
-                               struct fab_link **opened, struct fab_verbs_endpoint *endpoint);
-fab_status fab_verbs_link_connect(struct fab_link *opened, const struct fab_verbs_endpoint *remote);
+/* How likely two ports are to be on one rail. Higher is better, and 0 means that they cannot reach
+ * each other. It is the same either way round. */
+int fab_verbs_pair_merit(const struct fab_port_address *a, const struct fab_port_address *b);
+
+/* Each end opens, connects on hearing of the other, and probes once both have connected. The path
+ * is proven when the probe, a packet of full size, has got through. `copy` counts the paths
+ * between the same two ports from 0, and gives each another flow label. */
+fab_status fab_verbs_path_open(struct fab_verbs *verbs, int port, struct fab_path_sink *sink,
+                               struct fab_path **opened, struct fab_verbs_endpoint *endpoint);
+fab_status fab_verbs_path_connect(struct fab_path *path, const struct fab_verbs_endpoint *remote,
+                                  int copy);
+void fab_verbs_path_probe(struct fab_path *path);
+
+/* Adds to `target` the key by which the far end of `path` may write into `region`, if the region
+ * can be registered. */
+void fab_verbs_path_expose(struct fab_path *path, struct fab_region *region,
+                           struct fab_target *target);
+
+/* Undoes a region's registrations. */
+void fab_verbs_forget(struct fab_region *region);
 
 #endif
