@@ -16,7 +16,8 @@ enum { FAB_PIECES_MAX = 64 };
 
 /* A link's owner. Its functions may send on any link, but must close none. */
 struct fab_sink {
-    /* Always takes the fragment, whose memory is the link's again afterwards. */
+    /* Always takes the fragment, whose memory is the link's again afterwards. The payload is NULL
+     * if it was written straight to its target. */
     void (*deliver)(struct fab_sink *sink, const struct fab_header *header, const void *payload);
     /* The link is of no more use. The thread's last error says why. */
     void (*lose)(struct fab_sink *sink);

@@ -19,6 +19,13 @@ struct fab_region {
     uint8_t refused_ports; /* a bit for each that could not register it, and is not asked again */
 };
 
+/* One in the list that holds all of the stretch, or NULL. */
+struct fab_region *fab_regions_find(struct fab_list *regions, const void *address, size_t bytes,
+                                    bool writable);
+
+/* Takes it off its list and from the devices. */
+void fab_region_withdraw(struct fab_region *region);
+
 /* A place in a region, as told to the rank that may write there. */
 struct fab_target {
     uint64_t address;

@@ -1,20 +1,23 @@
-/* The link over a TCP connection: the fall-back where verbs cannot be used. */
+/* The path over a TCP connection: the fall-back where verbs cannot be used. */
 #ifndef FAB_RUNTIME_LINK_TCP_H
 #define FAB_RUNTIME_LINK_TCP_H
 
-#include "runtime/link/link.h"
+#include "base/integer.h"
+#include "runtime/link/path.h"
+
+#define FAB_TCP_PAYLOAD_MAX (64 * FAB_KIB)
 
 struct fab_tcp_hub {
     struct fab_hub hub;
     char *spare_landing;
 };
 
-/* Close it even after a failure, and after its links. */
+/* Close it even after a failure, and after its paths. */
 fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub);
 void fab_tcp_hub_close(struct fab_tcp_hub *hub);
 
-/* On success the link owns `fd`. */
-fab_status fab_tcp_link_open(struct fab_tcp_hub *hub, int fd, struct fab_sink *sink,
-                             struct fab_link **link);
+/* On success the path owns `fd`. The handshake on it has proven it. */
+fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_sink *sink,
+                             struct fab_path **path);
 
 #endif

@@ -1,0 +1,341 @@
+/* A bond's sending side: which path takes a fragment, and the records that let it go again. */
+#include "runtime/link/bond.h"
+
+#include "base/clock.h"
+#include "base/integer.h"
+#include "base/status.h"
+
+#include <stdlib.h>
+
+/* Records with this much room are kept for reuse, so that short fragments allocate nothing. */
+enum { COMMON_ROOM = 128 };
+
+/* A path's speed goes by about so many of its last fragments. One that is passed over while idle
+ * is believed a little quicker each time, or a single bad moment would keep it idle for ever. */
+#define MEMORY      8.0f
+#define FORGIVENESS (63.0f / 64)
+
+struct record {
+    struct fab_list by_number, node; /* the node is with a strand, or among the orphans */
+    uint64_t serial;                 /* in the link's count */
+    int64_t sent_at;                 /* 0 unless it is timed */
+    size_t bytes_ahead;              /* on its path then, with its own */
+    bool anchor;                     /* it has not departed until it is acknowledged */
+    bool common;
+    int piece_count; /* if not 0, the room has the sender's pieces; otherwise it has the payload */
+    char *snapshot;  /* of the pieces, once they are recalled */
+    struct fab_frame frame;
+    struct iovec room[];
+};
+
+static struct record *record_at(struct fab_list *node)
+{
+    return fab_container_of(node, struct record, node);
+}
+
+static struct record *oldest(const struct fab_bond *bond)
+{
+    return fab_container_of(bond->records.next, struct record, by_number);
+}
+
+static void starve(struct fab_bond *bond)
+{
+    fab_error_set("there is no memory to keep what was sent to it");
+    bond->link.sink->lose(bond->link.sink);
+}
+
+static struct record *create_record(struct fab_bond *bond, size_t room)
+{
+    struct fab_list *spares = &bond->bonds->spare_records;
+    struct record *record;
+    if (room <= COMMON_ROOM && !fab_list_empty(spares)) {
+        record = record_at(spares->next);
+        fab_list_remove(&record->node);
+    } else if (!(record = malloc(sizeof *record + fab_max(room, COMMON_ROOM)))) {
+        starve(bond);
+        return NULL;
+    }
+    record->common = room <= COMMON_ROOM;
+    record->anchor = false;
+    record->sent_at = 0;
+    record->piece_count = 0;
+    record->snapshot = NULL;
+    return record;
+}
+
+static void recycle(struct fab_bond *bond, struct record *record)
+{
+    if (record->snapshot)
+        free(record->snapshot);
+    if (record->common)
+        fab_list_append(bond->bonds->spare_records.next, &record->node);
+    else
+        free(record);
+}
+
+static void retire(struct fab_bond *bond, struct record *record)
+{
+    bond->anchors -= record->anchor;
+    fab_list_remove(&record->node);
+    fab_list_remove(&record->by_number);
+    recycle(bond, record);
+}
+
+static void count_departed(struct fab_bond *bond)
+{
+    bond->link.departed = bond->link.accepted;
+    for (struct fab_list *node = bond->records.next; bond->anchors > 0; node = node->next) {
+        const struct record *record = fab_container_of(node, struct record, by_number);
+        if (record->anchor) {
+            bond->link.departed = record->serial - 1;
+            return;
+        }
+    }
+}
+
+static struct fab_strand *find_first(struct fab_bond *bond)
+{
+    struct fab_strand *best = NULL;
+    bool settling = false;
+    for (struct fab_strand *strand = bond->strands; strand < bond->strands + bond->strand_count;
+         strand++) {
+        if (fab_strand_is_usable(strand) && (!best || strand->tier < best->tier))
+            best = strand;
+        settling |= strand->open && !strand->path->proven;
+    }
+    if (!best != bond->lacks_path) {
+        bond->lacks_path = !best;
+        fab_bond_note_change(bond);
+    }
+    /* A path tells nobody when it is proven, so until then the answer cannot be kept. */
+    bond->first = settling ? NULL : best;
+    return best;
+}
+
+static struct fab_strand *first_strand(struct fab_bond *bond)
+{
+    return bond->first ? bond->first : find_first(bond);
+}
+
+static float nanoseconds_per_byte(const struct fab_strand *strand, float if_unknown)
+{
+    return strand->recent_bytes > 0 ? strand->recent_nanoseconds / strand->recent_bytes
+                                    : if_unknown;
+}
+
+static struct fab_strand *quickest_strand(struct fab_bond *bond, size_t bytes)
+{
+    struct fab_strand *first = first_strand(bond), *best = NULL;
+    if (!first)
+        return NULL;
+    float usual = nanoseconds_per_byte(first, 1), best_time = 0;
+    for (struct fab_strand *strand = first; strand < bond->strands + bond->strand_count; strand++) {
+        if (strand->tier != first->tier || !fab_strand_is_usable(strand))
+            continue;
+        float time = (float)(strand->bytes_in_flight + bytes) * nanoseconds_per_byte(strand, usual);
+        if (!best || time < best_time) {
+            best = strand;
+            best_time = time;
+        }
+    }
+    return best;
+}
+
+static void forgive_idle_strands(struct fab_bond *bond)
+{
+    for (int i = 0; i < bond->strand_count; i++)
+        if (bond->strands[i].bytes_in_flight == 0 && bond->strands[i].recent_nanoseconds > 1)
+            bond->strands[i].recent_nanoseconds *= FORGIVENESS;
+}
+
+static bool transmit(struct fab_strand *strand, struct fab_frame *frame, struct fab_parcel *parcel)
+{
+    frame->acknowledged = strand->received;
+    parcel->frame = frame;
+    if (!strand->path->send(strand->path, parcel))
+        return false;
+    strand->reported = strand->received;
+    strand->must_answer = false;
+    return true;
+}
+
+bool fab_strand_signal(struct fab_strand *strand, uint8_t flags)
+{
+    struct fab_frame frame = {.flags = flags};
+    if (strand->doomed || !transmit(strand, &frame, &(struct fab_parcel){0}))
+        return false;
+    strand->asked |= strand->must_ask;
+    strand->must_ask = false;
+    return true;
+}
+
+static void entrust(struct fab_strand *strand, struct record *record)
+{
+    fab_list_append(&strand->unacknowledged, &record->node);
+    record->bytes_ahead = strand->bytes_in_flight += record->frame.header.bytes;
+    strand->bond->link.transport = strand->path->transport;
+}
+
+static bool launch(struct fab_strand *strand, struct record *record,
+                   const struct fab_header *header, struct fab_parcel *parcel)
+{
+    struct fab_bond *bond = strand->bond;
+    record->frame = (struct fab_frame){
+        .number = (uint32_t)bond->link.accepted,
+        .flags = FAB_FRAME_NUMBERED | (record->anchor ? FAB_FRAME_URGENT : 0),
+        .header = *header,
+    };
+    if (!transmit(strand, &record->frame, parcel)) {
+        recycle(bond, record);
+        return false;
+    }
+    entrust(strand, record);
+    fab_list_append(&bond->records, &record->by_number);
+    record->serial = ++bond->link.accepted;
+
+    /* The caller must go on polling until the rest is out, and an answer will tell it when. */
+    if (strand->path->holds_back && !record->anchor) {
+        record->anchor = strand->must_ask = true;
+        fab_bond_add_chore(bond);
+    }
+    bond->anchors += record->anchor;
+    if (bond->anchors == 0)
+        bond->link.departed = bond->link.accepted;
+    return true;
+}
+
+/* Orphans go first, since all later fragments may be waiting for them at the other end. */
+static bool has_room(const struct fab_bond *bond)
+{
+    return fab_list_empty(&bond->records) ||
+           (fab_list_empty(&bond->orphans) &&
+            bond->link.accepted - oldest(bond)->serial < FAB_BOND_WINDOW - 1);
+}
+
+bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
+                   const struct iovec *pieces, int piece_count)
+{
+    struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
+    struct fab_strand *strand = first_strand(bond);
+    struct record *record = strand && has_room(bond) ? create_record(bond, header->bytes) : NULL;
+    if (!record || !launch(strand, record, header,
+                           &(struct fab_parcel){.pieces = pieces, .piece_count = piece_count}))
+        return false;
+    fab_pieces_copy(record->room, pieces, piece_count);
+    return true;
+}
+
+bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
+                        struct fab_parcel parcel)
+{
+    if (!bond->carries_bulk) {
+        bond->carries_bulk = true;
+        fab_bond_note_change(bond);
+    }
+    size_t room = parcel.piece_count * sizeof *parcel.pieces;
+    struct fab_strand *strand = quickest_strand(bond, header->bytes);
+    struct record *record = strand && has_room(bond) ? create_record(bond, room) : NULL;
+    if (!record)
+        return false;
+    if (parcel.target && parcel.target->epoch != strand->remote_epoch)
+        parcel.target = NULL;
+    record->anchor = true;
+    if (!launch(strand, record, header, &parcel))
+        return false;
+
+    memcpy(record->room, parcel.pieces, room);
+    record->piece_count = parcel.piece_count;
+    record->sent_at = fab_clock_now();
+    forgive_idle_strands(bond);
+    return true;
+}
+
+void fab_strand_acknowledge(struct fab_strand *strand, uint32_t acknowledged)
+{
+    int64_t now = 0;
+    for (; (int32_t)(acknowledged - strand->acknowledged) > 0 &&
+           !fab_list_empty(&strand->unacknowledged);
+         strand->acknowledged++) {
+        struct record *record = record_at(strand->unacknowledged.next);
+        if (record->sent_at) {
+            now = now ? now : fab_clock_now();
+            strand->recent_nanoseconds +=
+                (float)(now - record->sent_at) - strand->recent_nanoseconds / MEMORY;
+            strand->recent_bytes += (float)record->bytes_ahead - strand->recent_bytes / MEMORY;
+        }
+        strand->bytes_in_flight -= record->frame.header.bytes;
+        retire(strand->bond, record);
+    }
+    count_departed(strand->bond);
+}
+
+void fab_strand_orphan_records(struct fab_strand *strand)
+{
+    fab_list_each_safe (node, &strand->unacknowledged) {
+        struct fab_frame *frame = &record_at(node)->frame;
+        if (!(frame->flags & FAB_FRAME_RESENT)) {
+            frame->flags |= FAB_FRAME_RESENT | FAB_FRAME_URGENT;
+            frame->old_slot = (uint8_t)(strand - strand->bond->strands);
+            frame->old_generation = strand->generation;
+        }
+        record_at(node)->sent_at = 0;
+        fab_list_remove(node);
+        fab_list_append(&strand->bond->orphans, node);
+    }
+}
+
+/* Never into a target: if the first try arrived, the receiver may be using that memory by now. */
+bool fab_bond_resend(struct fab_bond *bond)
+{
+    bool moved = false;
+    fab_list_each_safe (node, &bond->orphans) {
+        struct record *record = record_at(node);
+        size_t bytes = record->frame.header.bytes;
+        struct iovec copy = {record->snapshot ? record->snapshot : (void *)record->room, bytes};
+        struct fab_parcel parcel = {
+            .pieces = record->piece_count > 0 ? record->room : &copy,
+            .piece_count = record->piece_count > 0 ? record->piece_count : bytes > 0,
+        };
+        struct fab_strand *strand = quickest_strand(bond, bytes);
+        if (!strand || !transmit(strand, &record->frame, &parcel))
+            break;
+        fab_list_remove(node);
+        entrust(strand, record);
+        moved = true;
+    }
+    return moved;
+}
+
+void fab_bond_recall(struct fab_bond *bond)
+{
+    fab_list_each (node, &bond->records) {
+        struct record *record = fab_container_of(node, struct record, by_number);
+        if (record->piece_count == 0)
+            continue;
+        record->snapshot = malloc(record->frame.header.bytes);
+        if (!record->snapshot) {
+            starve(bond);
+            return;
+        }
+        fab_pieces_copy(record->snapshot, record->room, record->piece_count);
+        record->piece_count = 0;
+    }
+}
+
+void fab_bond_free_records(struct fab_bond *bond)
+{
+    fab_list_each_safe (node, &bond->records)
+        retire(bond, fab_container_of(node, struct record, by_number));
+}
+
+void fab_bonds_init(struct fab_bonds *bonds)
+{
+    fab_list_init(&bonds->with_chores);
+    fab_list_init(&bonds->spare_records);
+}
+
+void fab_bonds_destroy(struct fab_bonds *bonds)
+{
+    fab_list_each_safe (node, &bonds->spare_records)
+        free(record_at(node));
+}
