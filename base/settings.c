@@ -61,12 +61,69 @@ static bool parse_transports(char *text, void *value)
     return transports != 0;
 }
 
+/* In decimal, or in hexadecimal after 0x. */
+static bool parse_integer(const char *text, long least, long most, int *value)
+{
+    bool hexadecimal = strncasecmp(text, "0x", 2) == 0;
+    const char *digits = hexadecimal ? text + 2 : text;
+    if (!*digits || digits[strspn(digits, hexadecimal ? "0123456789abcdefABCDEF" : "0123456789")])
+        return false;
+    long number = strtol(digits, NULL, hexadecimal ? 16 : 10);
+    if (number < least || number > most)
+        return false;
+    *value = (int)number;
+    return true;
+}
+
+static bool parse_auto(const char *text, int *value)
+{
+    if (strcasecmp(text, "auto") != 0)
+        return false;
+    *value = FAB_SETTING_AUTO;
+    return true;
+}
+
+static bool parse_queue_pairs(char *text, void *value)
+{
+    return parse_integer(text, 1, FAB_QUEUE_PAIRS_MAX, value);
+}
+
+static bool parse_byte(char *text, void *value)
+{
+    return parse_auto(text, value) || parse_integer(text, 0, UINT8_MAX, value);
+}
+
+static bool parse_service_level(char *text, void *value)
+{
+    return parse_auto(text, value) || parse_integer(text, 0, 15, value);
+}
+
+/* The top bit tells of full membership, and there is no partition 0. */
+static bool parse_pkey(char *text, void *value)
+{
+    return parse_auto(text, value) || parse_integer(text, 1, 0x7fff, value) ||
+           parse_integer(text, 0x8001, 0xffff, value);
+}
+
+/* To a device, 0 would mean for ever. */
+static bool parse_exponent(char *text, void *value)
+{
+    return parse_auto(text, value) || parse_integer(text, 1, 31, value);
+}
+
 static const struct fab_setting_type text_type = {parse_text, "text"};
 static const struct fab_setting_type bool_type = {parse_bool, "0 or 1"};
 static const struct fab_setting_type seconds_type = {parse_seconds, "a positive number of seconds"};
 static const struct fab_setting_type log_type = {parse_log_level, "none, warn, info or debug"};
 static const struct fab_setting_type transports_type = {parse_transports,
                                                         "a list from shm, verbs and tcp"};
+static const struct fab_setting_type queue_pairs_type = {parse_queue_pairs, "from 1 to 8"};
+static const struct fab_setting_type byte_type = {parse_byte, "auto or from 0 to 255"};
+static const struct fab_setting_type service_level_type = {parse_service_level,
+                                                           "auto or from 0 to 15"};
+static const struct fab_setting_type pkey_type = {parse_pkey,
+                                                  "auto, or from 0x1 to 0xffff but not 0x8000"};
+static const struct fab_setting_type exponent_type = {parse_exponent, "auto or from 1 to 31"};
 
 #define AT(field) offsetof(struct fab_settings, field)
 
@@ -84,6 +141,21 @@ static const struct fab_setting table[] = {
      "A fabric's file, a host's file, or both with a comma between."},
     {"TIMEOUT", &seconds_type, AT(timeout), "1800",
      "Seconds that start-up or a call may wait without progress before it fails."},
+    {"PATH_TIMEOUT", &seconds_type, AT(path_timeout), "2",
+     "Seconds that a path may be silent before its traffic moves to others."},
+    {"QUEUE_PAIRS", &queue_pairs_type, AT(queue_pairs), "2",
+     "Queue pairs for each peer and rail, from 1 to 8, each with its own flow label."},
+    {"PACING", &bool_type, AT(pacing), "1", "Makes receivers let only a few senders send at once."},
+    {"GID_INDEX", &byte_type, AT(gid_index), "auto",
+     "The entry of each RDMA port's GID table to send from."},
+    {"TRAFFIC_CLASS", &byte_type, AT(traffic_class), "auto",
+     "DSCP x 4 plus the ECN bits. `auto` is 106 on RoCE and 0 on InfiniBand."},
+    {"SERVICE_LEVEL", &service_level_type, AT(service_level), "auto",
+     "The service level of RDMA traffic, from 0 to 15. `auto` is 0."},
+    {"PKEY", &pkey_type, AT(pkey), "auto",
+     "The partition's key (`0x8001`). `auto` is the first with full membership."},
+    {"ACK_TIMEOUT", &exponent_type, AT(ack_timeout), "auto",
+     "An adapter resends after 4.096 us x 2 to this power. `auto` follows the path time-out."},
     {"PROGRESS_THREAD", &bool_type, AT(progress_thread), "0",
      "Advances non-blocking calls on a thread of their own."},
     {"SECRET", &text_type, AT(secret), "",

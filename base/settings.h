@@ -6,7 +6,7 @@
 
 #define FAB_SETTING_PREFIX "FABCOLL_"
 
-enum { FAB_SETTING_TEXT_MAX = 1024 };
+enum { FAB_SETTING_TEXT_MAX = 1024, FAB_SETTING_AUTO = -1, FAB_QUEUE_PAIRS_MAX = 8 };
 
 struct fab_settings {
     char algorithm[FAB_SETTING_TEXT_MAX];
@@ -16,7 +16,9 @@ struct fab_settings {
     char secret[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */
     double timeout, path_timeout;
-    int queue_pairs, pacing;
+    int queue_pairs;
+    int gid_index, traffic_class, service_level, pkey, ack_timeout; /* or FAB_SETTING_AUTO */
+    bool pacing;
     bool reproducible;
     bool progress_thread;
     enum fab_log_level log;

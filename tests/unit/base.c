@@ -108,6 +108,28 @@ TEST(settings_take_any_case_and_name_bad_values)
     assert_error_has("\"colour\"");
 }
 
+TEST(numeric_settings_keep_to_their_ranges)
+{
+    struct fab_settings settings;
+    assert_int_equal(fab_settings_set(&settings, "pkey", "0x80aB"), FAB_OK);
+    assert_int_equal(settings.pkey, 0x80ab);
+    assert_int_equal(fab_settings_set(&settings, "gid_index", "010"), FAB_OK);
+    assert_int_equal(settings.gid_index, 10);
+    assert_int_equal(fab_settings_set(&settings, "gid_index", "Auto"), FAB_OK);
+    assert_int_equal(settings.gid_index, FAB_SETTING_AUTO);
+
+    static const char *const bad[][2] = {
+        {"pkey", "0x8000"},      {"pkey", "0x"},       {"pkey", "65536"},
+        {"gid_index", "-1"},     {"gid_index", "3x"},  {"traffic_class", "256"},
+        {"service_level", "16"}, {"ack_timeout", "0"}, {"ack_timeout", "32"},
+        {"queue_pairs", "0"},    {"queue_pairs", "9"}, {"queue_pairs", "18446744073709551617"},
+    };
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        assert_int_equal(fab_settings_set(&settings, bad[i][0], bad[i][1]), FAB_ERR_SETTING);
+        assert_error_has(bad[i][1]);
+    }
+}
+
 TEST(the_manual_has_every_setting)
 {
     char *manual = NULL, row[512];
@@ -132,6 +154,7 @@ int main(void)
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
         cmocka_unit_test(files_that_are_not_text_or_too_long_are_refused),
         cmocka_unit_test(settings_take_any_case_and_name_bad_values),
+        cmocka_unit_test(numeric_settings_keep_to_their_ranges),
         cmocka_unit_test(the_manual_has_every_setting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
