@@ -93,6 +93,7 @@ struct fab_plan {
     int host_column; /* if not negative, peer h is this local index on host h */
     bool staged;     /* scratch, the board and messages hold partials */
     bool uses_board;
+    bool fans_in; /* several ranks may send to one at once; the same on all that send or receive */
     bool out_of_memory;
     int blocks;
     int scratch_slots;

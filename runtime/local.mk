@@ -24,8 +24,10 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/schedule.c runtime/engine/schedule.h \
 	runtime/engine/signature.c runtime/engine/signature.h \
 	runtime/engine/watchdog.c runtime/engine/watchdog.h \
+	runtime/link/bond.c runtime/link/bond.h runtime/link/bond_receive.c runtime/link/bond_send.c \
 	runtime/link/link.h \
-	runtime/link/region.h \
+	runtime/link/path.h \
+	runtime/link/region.c runtime/link/region.h \
 	runtime/link/self.c runtime/link/self.h \
 	runtime/link/shm.c runtime/link/shm.h \
 	runtime/link/tcp.c runtime/link/tcp.h \
@@ -37,14 +39,17 @@ runtime_libruntime_la_SOURCES = \
 	runtime/link/wire.h \
 	runtime/net/answer.c \
 	runtime/net/card.c \
-	runtime/net/dial.c \
+	runtime/net/dial.c runtime/net/dial_route.c \
 	runtime/net/flow.c runtime/net/flow.h \
 	runtime/net/handshake.c runtime/net/handshake.h \
 	runtime/net/net.c runtime/net/net.h \
+	runtime/net/pacer.c runtime/net/pacer.h \
 	runtime/net/peer.c runtime/net/peer.h \
 	runtime/net/rails.c runtime/net/rails.h \
 	runtime/net/roster.c runtime/net/roster.h \
+	runtime/net/routes.c runtime/net/routes.h \
 	runtime/net/segment.c runtime/net/segment.h \
+	runtime/net/upkeep.c runtime/net/upkeep.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
 	runtime/os/cpu.h \

@@ -1,9 +1,9 @@
 /* Pairwise: every block goes straight to the member that needs it.
  *
  * In turn k a member sends to the one k ahead and receives from the one k behind, so no link has
- * two senders. No turn waits for another. To reduce, the owner of a segment collects everyone's
- * contribution and folds them at once: as few bytes as a ring, in the rank tree's order, and with
- * one rounding. The price is a connection to every member.
+ * two senders. No turn waits for another, so receivers must keep that order by pacing. To reduce,
+ * the owner of a segment collects everyone's contribution and folds them at once: as few bytes as a
+ * ring, in the rank tree's order, and with one rounding. The price is a connection to every member.
  *
  *   alltoall, allgather, reduce-scatter, gather, scatter   a + (n-1) messages + (n-1)/n m b
  *   allreduce, reduce                                      twice that */
@@ -36,9 +36,15 @@ static struct fab_move collect(const struct fab_task *task)
     return fab_from(behind(task), fab_each_segment(task, task->me - 1, -1), task->out);
 }
 
+static void note_fan_in(const struct fab_task *task)
+{
+    task->plan->fans_in = task->size > 2;
+}
+
 static void build_alltoall(const struct fab_task *task)
 {
     struct fab_area from = task->in;
+    note_fan_in(task);
     if (task->in_place) {
         from = fab_scratch(task, task->me + 1, task->size - 1);
         fab_add_move(task, 1,
@@ -50,6 +56,7 @@ static void build_alltoall(const struct fab_task *task)
 
 static void build_allgather(const struct fab_task *task)
 {
+    note_fan_in(task);
     fab_add_exchange(task, task->size - 1, fab_to(ahead(task), own_segment(task), task->in),
                      collect(task));
     fab_add_pass_through(task, own_segment(task));
@@ -57,6 +64,7 @@ static void build_allgather(const struct fab_task *task)
 
 static void build_gather(const struct fab_task *task)
 {
+    note_fan_in(task);
     if (task->me == task->root) {
         fab_add_receive(task, task->size - 1, collect(task));
         fab_add_pass_through(task, own_segment(task));
@@ -79,6 +87,7 @@ static void build_scatter(const struct fab_task *task)
 static void build_reduce_scatter(const struct fab_task *task)
 {
     struct fab_area rows = fab_scratch_rows(task, task->size);
+    note_fan_in(task);
     fab_add_exchange(task, task->size - 1, deal(task, task->in),
                      fab_from(behind(task), own_segment(task), fab_rows(rows, task->me - 1, -1)));
     fab_add_fold(task, own_segment(task), rows, task->size, task->out, FAB_NO_AREA);

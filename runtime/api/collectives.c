@@ -18,6 +18,30 @@ static fab_status check_choices(const fab_comm *comm, const struct fab_arguments
     return FAB_OK;
 }
 
+static size_t extent(const struct fab_buffer *buffer, int blocks)
+{
+    if (!buffer->counts)
+        return buffer->count * (buffer->has_blocks ? blocks : 1);
+    size_t end = 0;
+    for (int block = 0; block < blocks; block++)
+        if (buffer->counts[block] > 0)
+            end = fab_max(end, buffer->offsets[block] + buffer->counts[block]);
+    return end;
+}
+
+static void register_buffers(fab_request *request, const struct fab_arguments *arguments)
+{
+    const struct fab_call *call = fab_container_of(request, struct fab_call, request);
+    const fab_comm *comm = request->comm;
+    size_t element = call->schedule->element_bytes;
+    if (fab_uses_recv(arguments, comm->rank))
+        fab_request_register(request, call->output.base,
+                             extent(&call->output, comm->size) * element, true);
+    if (fab_uses_send(arguments, comm->rank))
+        fab_request_register(request, call->input.base, extent(&call->input, comm->size) * element,
+                             false);
+}
+
 static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
 {
     struct fab_options options;
@@ -50,6 +74,8 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
         if (arguments->finalizing)
             call.signature.finalizing = true;
         status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
+        if (status == FAB_OK && options.persistent)
+            register_buffers(*options.request, arguments);
     } else {
         free(call.tables);
     }

@@ -71,7 +71,7 @@ void *fab_mem_address(const fab_mem *mem)
 
 static void destroy(fab_mem *mem)
 {
-    fab_list_remove(&mem->region.node);
+    fab_region_withdraw(&mem->region);
     if (mem->allocated)
         munmap(mem->region.base, mem->region.bytes);
     free(mem);

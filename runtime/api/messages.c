@@ -38,6 +38,9 @@ static fab_status run(fab_comm *comm, const struct fab_request_ops *ops,
         message->claimed ? check_claim(comm, message->claimed, options.persistent) : FAB_OK;
     if (status == FAB_OK)
         status = fab_submit(comm, ops, &message->request, sizeof *message, &options);
+    if (status == FAB_OK && options.persistent)
+        fab_request_register(*options.request, message->buffer, message->bytes,
+                             ops != &fab_send_ops);
     fab_unlock(&comm->engine->net.lock);
     return status;
 }

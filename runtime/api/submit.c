@@ -62,6 +62,7 @@ static fab_status hand_out(fab_request *draft, size_t bytes, fab_request **handl
     }
     memcpy(request, draft, bytes);
     fab_list_init(&request->node);
+    fab_list_init(&request->regions);
     fab_list_append(&request->comm->engine->held, &request->held);
     request->comm->references++;
     if (!request->persistent) {
@@ -86,6 +87,7 @@ fab_status fab_submit(fab_comm *comm, const struct fab_request_ops *ops, fab_req
         return hand_out(draft, bytes, options->request);
 
     fab_list_init(&draft->node);
+    fab_list_init(&draft->regions);
     fab_progress_start(draft);
     fab_progress_wait(draft);
     fab_status status = fab_progress_collect(draft);
@@ -93,11 +95,28 @@ fab_status fab_submit(fab_comm *comm, const struct fab_request_ops *ops, fab_req
     return status;
 }
 
+/* The regions are the request's alone. A program may free a buffer before the request, and other
+ * memory may then come to lie at its address. */
+void fab_request_register(fab_request *request, void *base, size_t bytes, bool writable)
+{
+    struct fab_region *region =
+        request->comm->engine->net.verbs && bytes > 0 ? malloc(sizeof *region) : NULL;
+    if (!region)
+        return;
+    *region = (struct fab_region){.base = base, .bytes = bytes, .writable = writable};
+    fab_list_append(&request->regions, &region->node);
+}
+
 void fab_request_destroy(fab_request *request)
 {
     if (fab_request_is_running(request))
         fab_request_finish(request);
     dismantle(request);
+    fab_list_each_safe (node, &request->regions) {
+        struct fab_region *region = fab_container_of(node, struct fab_region, node);
+        fab_region_withdraw(region);
+        free(region);
+    }
     fab_list_remove(&request->held);
     fab_comm_release(request->comm);
     free(request);

@@ -35,6 +35,9 @@ static inline fab_status fab_options_read(const fab_comm *comm, const fab_opts *
 fab_status fab_submit(fab_comm *comm, const struct fab_request_ops *ops, fab_request *draft,
                       size_t bytes, const struct fab_options *options);
 
+/* Lets devices use a buffer of a persistent request in place, if that can be done. */
+void fab_request_register(fab_request *request, void *base, size_t bytes, bool writable);
+
 /* Frees a request that the user holds, running or not. Needs the lock. */
 void fab_request_destroy(fab_request *request);
 

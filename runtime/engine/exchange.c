@@ -19,10 +19,12 @@ static char *find_whole(const struct fab_lane *lane, const struct fab_move *move
                         struct fab_range range, size_t bytes)
 {
     const struct fab_schedule *schedule = lane->call->schedule;
-    if (bytes < FAB_LEND_BYTES_LEAST || fab_collectives[schedule->shape.collective].reduces)
+    bool sending = move == &lane->step->send;
+    if (bytes < FAB_LEND_BYTES_LEAST || (fab_collectives[schedule->shape.collective].reduces &&
+                                         (sending || move->with_side != FAB_ALONE)))
         return NULL;
     struct fab_piece piece = fab_piece_at(lane, move, range, 0);
-    const struct fab_area *area = move == &lane->step->send ? &move->from : &move->into;
+    const struct fab_area *area = sending ? &move->from : &move->into;
     return piece.count * schedule->unit_bytes == bytes
                ? fab_piece_address(lane, area, repeat, piece)
                : NULL;
@@ -49,7 +51,11 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
             .signature = call->signature,
             .bytes_left = bytes,
             .whole = find_whole(lane, move, half->repeat, range, bytes),
+            .regions = &lane->call->request.regions,
         };
+        flow->paced = lane->plan->fans_in && flow->peer &&
+                      bytes * lane->plan->blocks > FAB_BURST_BYTES &&
+                      !fab_net_is_neighbour(flow->peer->net, flow->peer->rank);
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
             flow->signature.count = fab_block_count(lane, move, range.start);
             flow->signature.in_place = fab_signature_in_place(shape, flow->signature.count);
@@ -80,6 +86,7 @@ static size_t take(const struct fab_lane *lane, const struct fab_move *move,
     *offset = cursor->offset;
     size_t count = fab_min(piece->count - cursor->offset, most);
     cursor->offset += count;
+    cursor->position += count;
     if (cursor->offset == piece->count) {
         cursor->index += piece->blocks;
         cursor->offset = 0;
@@ -136,12 +143,25 @@ static bool advance_sending(struct fab_lane *lane, int limit)
     }
 }
 
-static void land(struct fab_inflow *in, const char *data, size_t bytes)
+static void seek(struct fab_lane *lane, size_t position)
+{
+    struct fab_cursor *cursor = &lane->receiving.cursor;
+    if (position < cursor->position)
+        *cursor = (struct fab_cursor){.range = cursor->range};
+    while (cursor->position < position) {
+        struct fab_piece piece;
+        size_t offset;
+        take(lane, &lane->step->receive, cursor, position - cursor->position, &piece, &offset);
+    }
+}
+
+static void land(struct fab_inflow *in, size_t start, const char *data, size_t bytes)
 {
     struct fab_lane *lane = fab_container_of(in, struct fab_lane, in);
     const struct fab_move *move = &lane->step->receive;
     size_t unit = lane->call->schedule->unit_bytes;
     lane->call->request.moved = true;
+    seek(lane, start >> fab_log2_floor(unit));
     for (size_t left = bytes >> fab_log2_floor(unit); left > 0;) {
         struct fab_piece piece;
         size_t offset, count = take(lane, move, &lane->receiving.cursor, left, &piece, &offset);

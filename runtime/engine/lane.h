@@ -16,8 +16,9 @@ struct fab_buffer {
 /* A place within one repeat of a move. */
 struct fab_cursor {
     struct fab_range range;
-    int index;     /* blocks passed */
-    size_t offset; /* elements passed in the piece that starts there */
+    int index;       /* blocks passed */
+    size_t offset;   /* elements passed in the piece that starts there */
+    size_t position; /* and in all */
 };
 
 /* The sending or the receiving half of an exchange. */

@@ -33,6 +33,7 @@ static void start_send(fab_request *request)
                                  .asks = true,
                                  .tagged = true,
                                  .synchronous = message->synchronous,
+                                 .regions = &request->regions,
                              }};
 }
 
@@ -72,6 +73,8 @@ static bool advance_send(fab_request *request)
 static void stop_send(fab_request *request)
 {
     struct fab_message *message = message_of(request);
+    if (message->has_flow)
+        fab_outflow_cancel(&message->out);
     if (!message->has_flow || message->opened)
         return;
     fab_list_each (node, &request->comm->engine->active) {
@@ -92,13 +95,11 @@ static bool matches(const struct fab_message *message, const struct fab_fragment
 }
 
 /* What does not fit is dropped, so that the sender finishes and later messages are not harmed. */
-static void land(struct fab_inflow *in, const char *data, size_t bytes)
+static void land(struct fab_inflow *in, size_t offset, const char *data, size_t bytes)
 {
     struct fab_message *message = fab_container_of(in, struct fab_message, in);
-    size_t kept = fab_min(bytes, message->bytes - message->done);
-    if (kept > 0)
-        fab_copy(message->buffer + message->done, data, kept, false);
-    message->done += kept;
+    if (bytes > 0 && offset < message->bytes)
+        fab_copy(message->buffer + offset, data, fab_min(bytes, message->bytes - offset), false);
     message->request.moved = true;
 }
 
@@ -107,6 +108,8 @@ static void accept_message(struct fab_message *message, struct fab_fragment *ope
     const struct fab_header *header = &opening->header;
     message->in.flow = (struct fab_flow){opening->peer,           header->key,  header->signature,
                                          header->signature.count, .asks = true, .tagged = true};
+    message->in.flow.whole = header->signature.count <= message->bytes ? message->buffer : NULL;
+    message->in.flow.regions = &message->request.regions;
     message->in.land = land;
     message->has_flow = true;
     fab_request_activate(&message->request);
@@ -144,7 +147,6 @@ static void start_matching(fab_request *request)
 {
     struct fab_message *message = message_of(request);
     request->name = request->ops == &fab_receive_ops ? "recv" : "probe";
-    message->done = 0;
     message->has_flow = message->cancelled = false;
     if (message->claimed) {
         meet(message, (struct fab_fragment *)message->claimed);

@@ -17,7 +17,7 @@ struct fab_message {
     fab_claim *claimed;   /* what a receive takes, in place of a match */
     bool synchronous;
 
-    size_t done; /* bytes sent or received */
+    size_t done; /* bytes sent */
     uint32_t ticket;
     bool has_flow, opened, cancelled;
     fab_envelope envelope;

@@ -43,6 +43,7 @@ struct fab_request {
     bool persistent, failed;
     struct fab_list node; /* on the engine's active list, or where it is parked */
     struct fab_list held;
+    struct fab_list regions; /* the buffers of a persistent one */
     double timeout;
 
     /* For the watchdog: */

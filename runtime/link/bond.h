@@ -33,6 +33,7 @@ struct fab_strand {
     uint32_t remote_epoch; /* the peer's, when the path was made */
     bool open;             /* both ends are ready */
     bool doomed;           /* to be dropped, once no sink is running */
+    bool was_proven;       /* when it was doomed */
     enum fab_drop doom;
     char *why; /* of the doom, or NULL */
 
@@ -98,6 +99,20 @@ void fab_strand_open(struct fab_strand *strand, uint32_t remote_epoch);
 void fab_strand_doom(struct fab_strand *strand, enum fab_drop drop, const char *why);
 void fab_strand_drop(struct fab_strand *strand, enum fab_drop drop, const char *why);
 
+static inline void fab_bond_add_chore(struct fab_bond *bond)
+{
+    if (fab_list_empty(&bond->chore))
+        fab_list_append(&bond->bonds->with_chores, &bond->chore);
+}
+
+/* Has the owner called after the next poll. */
+static inline void fab_bond_note_change(struct fab_bond *bond)
+{
+    bond->first = NULL;
+    bond->changed = true;
+    fab_bond_add_chore(bond);
+}
+
 static inline bool fab_strand_is_usable(const struct fab_strand *strand)
 {
     return strand->open && !strand->doomed && strand->path->proven;
@@ -125,25 +140,14 @@ void fab_bond_recall(struct fab_bond *bond);
 /* Afterwards no device reads or writes a region for what was sent or exposed. */
 void fab_bond_fence(struct fab_bond *bond);
 
+/* Gives up on all that is not acknowledged, once there are no paths. It never departs. */
+void fab_bond_free_records(struct fab_bond *bond);
+
 /* ---- The rest is for the bond's own files. ---- */
-
-static inline void fab_bond_add_chore(struct fab_bond *bond)
-{
-    if (fab_list_empty(&bond->chore))
-        fab_list_append(&bond->bonds->with_chores, &bond->chore);
-}
-
-static inline void fab_bond_note_change(struct fab_bond *bond)
-{
-    bond->first = NULL;
-    bond->changed = true;
-    fab_bond_add_chore(bond);
-}
 
 bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
                    const struct iovec *pieces, int piece_count);
 bool fab_bond_resend(struct fab_bond *bond);
-void fab_bond_free_records(struct fab_bond *bond);
 
 /* Sends a frame with no fragment, unless the path is full. */
 bool fab_strand_signal(struct fab_strand *strand, uint8_t flags);

@@ -10,7 +10,7 @@
 #include <sys/epoll.h>
 #include <sys/socket.h>
 
-#define FRAME_MAX  (sizeof(struct fab_frame) + FAB_TCP_PAYLOAD_MAX)
+#define FRAME_MAX     (sizeof(struct fab_frame) + FAB_TCP_PAYLOAD_MAX)
 #define LANDING_BYTES (2 * FRAME_MAX)
 
 /* The bytes from `start` to `end` are still to be dealt with. */
@@ -47,8 +47,8 @@ static void lose(struct tcp_path *tcp)
 }
 
 /* Keeps what the socket did not take of a frame, which must go out before any other. */
-static void hold_back(struct tcp_path *tcp, const struct iovec *pieces, int piece_count, size_t sent,
-                      size_t bytes)
+static void hold_back(struct tcp_path *tcp, const struct iovec *pieces, int piece_count,
+                      size_t sent, size_t bytes)
 {
     tcp->path.holds_back = true;
     tcp->backlog = (struct buffer){malloc(bytes), sent, bytes};

@@ -29,7 +29,8 @@ struct fab_key {
 enum fab_fragment_type {
     FAB_FRAGMENT_DATA,
     FAB_FRAGMENT_ASK, /* the sender waits for READY; a payload is the address of a buffer on loan */
-    FAB_FRAGMENT_READY,  /* there is a place for the stream's next message; a payload is its target */
+    FAB_FRAGMENT_READY,  /* there is a place for the stream's next message; a payload is its target
+                          */
     FAB_FRAGMENT_PULLED, /* in place of READY: the receiver has read the buffer on loan */
     FAB_FRAGMENT_CREDIT, /* `signature.count` eager bytes have been used */
     FAB_FRAGMENT_PROBE,  /* the sender has long been waiting in this call */
@@ -40,13 +41,15 @@ enum fab_fragment_type {
 enum fab_fragment_flags {
     FAB_FRAGMENT_EAGER = 1 << 0,  /* sent unasked, on credit */
     FAB_FRAGMENT_TAGGED = 1 << 1, /* of a message between two ranks, not of a collective */
-    FAB_FRAGMENT_UNORDERED = 1 << 2, /* it may overtake earlier fragments, though not be overtaken by ordered ones */
+    FAB_FRAGMENT_UNORDERED =
+        1 << 2, /* it may overtake earlier fragments, though not be overtaken by ordered ones */
 };
 
 struct fab_header {
     union {
-        uint64_t link_word; /* the link's own, and first so that it can be a flag in shared memory */
-        uint64_t offset;    /* of unordered data, in its message */
+        uint64_t
+            link_word;   /* the link's own, and first so that it can be a flag in shared memory */
+        uint64_t offset; /* of unordered data, in its message */
     };
     struct fab_key key;
     struct fab_signature signature;

@@ -3,6 +3,7 @@
 #include "runtime/net/handshake.h"
 
 #include "base/clock.h"
+#include "runtime/net/upkeep.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
 
@@ -23,44 +24,84 @@ static fab_status keep_spare(struct fab_net *net)
     return net->spare_descriptor >= 0 ? FAB_OK : fab_fail_errno("cannot accept a connection");
 }
 
-static fab_status open_queue_pair(struct fab_handshake *handshake,
-                                  struct fab_verbs_endpoint *endpoint)
+/* Whether a handshake that is under way for the same thing goes before this one. */
+static bool yields_to(const struct fab_handshake *handshake, const struct fab_handshake *rival)
 {
-    FAB_TRY(fab_verbs_link_open(handshake->net->verbs, handshake->heard.verbs.host_port,
-                                &handshake->peer->sink, &handshake->link, endpoint));
-    return fab_verbs_link_connect(handshake->link, &handshake->heard.verbs.endpoint);
+    return rival && !rival->knocking &&
+           (rival->calling ? handshake->net->rank < handshake->heard.from
+                           : rival->serial > handshake->serial);
 }
 
-static fab_status prepare_link(struct fab_handshake *handshake, struct fab_greeting *answer,
-                               int *passenger)
+static fab_status prepare_link(struct fab_handshake *handshake, struct fab_peer *peer,
+                               struct fab_greeting *answer, int *passenger)
 {
-    struct fab_net *net = handshake->net;
-    struct fab_peer *peer = fab_peer_get(net, handshake->heard.from);
-    if (!peer)
-        return fab_fail_memory("a peer");
-    if (peer->lost_at)
-        return fab_fail(FAB_ERR_PEER, "the caller was given up for lost: %s", peer->fate);
-    const struct fab_handshake *rival = peer->handshake;
-    handshake->serial = handshake->heard.serial;
-    if (peer->link ||
-        (rival && (rival->calling ? net->rank < peer->rank : rival->serial > handshake->serial))) {
-        answer->kind = FAB_BUSY;
+    if (peer->link || yields_to(handshake, peer->handshake))
         return FAB_OK;
-    }
-
     if (peer->handshake)
         fab_handshake_end(peer->handshake);
     peer->handshake = handshake;
-    handshake->peer = peer;
-    memcpy(peer->host, handshake->heard.host, sizeof peer->host - 1);
+    handshake->neighbour = peer;
+    answer->kind = FAB_WELCOME;
+    return fab_handshake_open_shm(handshake, passenger);
+}
 
-    if (answer->transport == FAB_TRANSPORT_SHM)
-        return fab_handshake_open_shm(handshake, passenger);
-    if (answer->transport == FAB_TRANSPORT_TCP ||
-        open_queue_pair(handshake, &answer->verbs.endpoint) == FAB_OK)
+static fab_status prepare_path(struct fab_handshake *handshake, struct fab_peer *peer,
+                               struct fab_greeting *answer)
+{
+    const struct fab_greeting *hello = &handshake->heard;
+    if (!peer->link)
+        FAB_TRY(fab_routes_create(peer, &hello->card));
+    if (!peer->routes || hello->path.route >= peer->routes->count ||
+        peer->routes->list[hello->path.route].transport != hello->transport)
+        return fab_fail(FAB_ERR_PEER, "there is no such route between the two ranks");
+    fab_upkeep_note_greeting(peer->routes, NULL);
+
+    /* A call for a later path than ours shows that the caller has dropped ours. */
+    struct fab_route *route = &peer->routes->list[hello->path.route];
+    struct fab_strand *strand = fab_route_strand(route);
+    if (yields_to(handshake, route->handshake) ||
+        (strand->open && (int16_t)(hello->path.generation - route->generation) <= 0))
         return FAB_OK;
-    answer->transport = FAB_TRANSPORT_TCP;
-    return fab_handshake_fall_back(handshake);
+    if (route->handshake)
+        fab_handshake_end(route->handshake);
+    fab_strand_drop(strand, FAB_DROP_NEEDLESS, NULL);
+    if (route->copy > 0 && !fab_upkeep_can_spare_path(peer->net))
+        return fab_fail(FAB_ERR_SYSTEM, "it has all the paths that it can afford");
+
+    route->handshake = handshake;
+    handshake->route = route;
+    handshake->generation = hello->path.generation;
+    answer->kind = FAB_WELCOME;
+    FAB_TRY(fab_handshake_offer_path(handshake, answer));
+    return fab_handshake_accept_path(handshake);
+}
+
+/* The answer starts as BUSY. */
+static fab_status prepare(struct fab_handshake *handshake, struct fab_greeting *answer,
+                          int *passenger)
+{
+    struct fab_net *net = handshake->net;
+    const struct fab_greeting *hello = &handshake->heard;
+    FAB_TRY(keep_spare(net));
+    if (hello->kind == FAB_HELLO && !hello->transport) {
+        answer->kind = FAB_WELCOME;
+        return fab_segment_hand_out(net, hello->segment.id, hello->segment.bytes,
+                                    hello->segment.sharers, passenger);
+    }
+
+    struct fab_peer *peer = fab_peer_get(net, hello->from);
+    if (!peer)
+        return fab_fail_memory("a peer");
+    if (peer->lost_at) {
+        answer->kind = FAB_SHUNNED;
+        return fab_fail(FAB_ERR_PEER, "the caller was given up for lost: %s", peer->fate);
+    }
+    memcpy(peer->host, hello->card.host, sizeof peer->host - 1);
+    handshake->serial = hello->serial;
+    if (hello->kind == FAB_KNOCK)
+        return FAB_OK;
+    return hello->transport == FAB_TRANSPORT_SHM ? prepare_link(handshake, peer, answer, passenger)
+                                                 : prepare_path(handshake, peer, answer);
 }
 
 /* Returns whether a confirmation is to come. */
@@ -74,21 +115,18 @@ static bool answer_hello(struct fab_handshake *handshake)
     fab_list_append(&net->handshakes, &handshake->node);
     fab_list_remove(&handshake->watch.timed);
 
-    struct fab_greeting answer = {.kind = FAB_WELCOME, .transport = hello->transport};
+    struct fab_greeting answer = {.kind = FAB_BUSY};
     int passenger = -1;
-    fab_status status = keep_spare(net);
-    if (status == FAB_OK)
-        status = hello->transport
-                     ? prepare_link(handshake, &answer, &passenger)
-                     : fab_segment_hand_out(net, hello->segment.id, hello->segment.bytes,
-                                            hello->segment.sharers, &passenger);
-    if (status != FAB_OK) {
-        answer.kind = FAB_REFUSED;
+    if (prepare(handshake, &answer, &passenger) != FAB_OK) {
+        answer.kind = answer.kind == FAB_SHUNNED ? FAB_SHUNNED : FAB_REFUSED;
         snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
     }
-    status = fab_handshake_say(handshake, &answer, hello->from, passenger);
+    fab_status status = fab_handshake_say(handshake, &answer, hello->from, passenger);
     fab_close(&passenger);
-    return status == FAB_OK && answer.kind == FAB_WELCOME && handshake->peer;
+    /* A call over the network can be cut off, and would then keep its route from being tried. */
+    if (handshake->route)
+        fab_socket_keep_alive(handshake->watch.fd, true);
+    return status == FAB_OK && answer.kind == FAB_WELCOME && hello->transport;
 }
 
 /* Returns whether the handshake goes on. */
@@ -100,9 +138,12 @@ static bool listen_to(struct fab_handshake *handshake)
     if (!whole)
         return true;
     if (handshake->stranger)
-        return handshake->heard.kind == FAB_HELLO && answer_hello(handshake);
-    if (fab_handshake_conclude(handshake, handshake->heard.transport) != FAB_OK)
-        fab_peer_lose(handshake->peer);
+        return (handshake->heard.kind == FAB_HELLO || handshake->heard.kind == FAB_KNOCK) &&
+               answer_hello(handshake);
+    if (handshake->route)
+        fab_socket_keep_alive(handshake->watch.fd, false);
+    /* If this fails, the caller finds the socket closed and calls again. */
+    fab_handshake_conclude(handshake);
     return false;
 }
 
@@ -111,8 +152,11 @@ static void on_event(struct fab_watch *watch, bool expired)
     struct fab_handshake *handshake = fab_container_of(watch, struct fab_handshake, watch);
     struct fab_net *net = handshake->net;
     if (expired || !listen_to(handshake)) {
+        bool for_route = handshake->route != NULL;
         fab_handshake_end(handshake);
         keep_spare(net);
+        if (for_route)
+            fab_net_serve(net, 2);
     }
 }
 

@@ -1,5 +1,10 @@
 #include "runtime/net/flow.h"
 
+#include "runtime/net/routes.h"
+
+/* Below this, a copy costs less than waiting to hear that a fragment has arrived. */
+#define BULK_BYTES_LEAST (4 * FAB_KIB)
+
 /* Even an empty fragment takes memory while it waits. */
 static size_t credit_for(size_t bytes)
 {
@@ -9,13 +14,24 @@ static size_t credit_for(size_t bytes)
 static bool says_ready_unasked(const struct fab_flow *flow)
 {
     const struct fab_net *net = flow->peer->net;
-    return !flow->asks && flow->bytes_left > net->eager_max &&
+    return !flow->asks && !flow->paced && flow->bytes_left > net->eager_max &&
            !fab_net_is_neighbour(net, flow->peer->rank);
 }
 
 static struct fab_header header_for(const struct fab_flow *flow, enum fab_fragment_type type)
 {
     return (struct fab_header){.key = flow->key, .signature = flow->signature, .type = type};
+}
+
+static struct fab_region *find_region(const struct fab_flow *flow, const void *address,
+                                      size_t bytes, bool writable)
+{
+    struct fab_net *net = flow->peer->net;
+    if (!net->verbs)
+        return NULL;
+    struct fab_region *own =
+        flow->regions ? fab_regions_find(flow->regions, address, bytes, writable) : NULL;
+    return own ? own : fab_regions_find(&net->regions, address, bytes, writable);
 }
 
 static bool can_lend(const struct fab_flow *flow, struct fab_link *link)
@@ -38,13 +54,14 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
 {
     struct fab_flow *flow = &out->flow;
     struct fab_peer *peer = flow->peer;
+    out->in_place = false;
     /* A tagged message is matched by its first fragment, so an eager one must have no other. */
     size_t most =
         flow->tagged ? fab_min(peer->net->eager_max, link->payload_max) : peer->net->eager_max;
     if (can_lend(flow, link)) {
         if (ask(flow, link, true))
             out->state = FAB_OUTFLOW_LENT;
-    } else if (flow->bytes_left <= most && !flow->synchronous &&
+    } else if (flow->bytes_left <= most && !flow->synchronous && !flow->paced &&
                peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
         out->state = FAB_OUTFLOW_EAGER;
     } else if (says_ready_unasked(flow) || ask(flow, link, false)) {
@@ -55,8 +72,14 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
 void fab_outflow_cancel(struct fab_outflow *out)
 {
     struct fab_link *link = out->flow.peer->link;
+    struct fab_routes *routes = out->flow.peer->routes;
     if (out->state == FAB_OUTFLOW_LENT)
         link->lending->recall(link);
+    if (!routes || out->state < FAB_OUTFLOW_GRANTED || fab_outflow_done(out))
+        return;
+    fab_bond_recall(&routes->bond);
+    if (out->in_place)
+        fab_bond_fence(&routes->bond);
 }
 
 static void take_grant(struct fab_outflow *out)
@@ -66,7 +89,10 @@ static void take_grant(struct fab_outflow *out)
         if (fab_key_equal(&grant->header.key, &out->flow.key)) {
             out->state = grant->header.type == FAB_FRAGMENT_PULLED ? FAB_OUTFLOW_WRITTEN
                                                                    : FAB_OUTFLOW_GRANTED;
-            out->last_fragment = 0;
+            out->last_fragment = out->offset = 0;
+            out->target.ports = 0;
+            if (grant->header.bytes == sizeof out->target)
+                memcpy(&out->target, grant->payload, sizeof out->target);
             fab_fragment_free(grant);
             return;
         }
@@ -86,6 +112,28 @@ size_t fab_outflow_room(struct fab_outflow *out)
                                                                                 : 0;
 }
 
+static bool write_granted(struct fab_outflow *out, struct fab_header *header,
+                          const struct iovec *pieces, int piece_count)
+{
+    struct fab_bond *bond = &out->flow.peer->routes->bond;
+    header->flags = FAB_FRAGMENT_UNORDERED;
+    header->offset = out->offset;
+    struct fab_parcel parcel = {
+        .pieces = pieces,
+        .piece_count = piece_count,
+        .region = piece_count == 1 ? find_region(&out->flow, pieces->iov_base, header->bytes, false)
+                                   : NULL,
+        .target = out->target.ports ? &out->target : NULL,
+    };
+    if (header->bytes < BULK_BYTES_LEAST
+            ? !bond->link.send(&bond->link, header, pieces, piece_count)
+            : !fab_bond_send_bulk(bond, header, parcel))
+        return false;
+    out->offset += header->bytes;
+    out->in_place |= parcel.region != NULL;
+    return true;
+}
+
 bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int piece_count,
                        size_t bytes)
 {
@@ -96,7 +144,8 @@ bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int 
     header.bytes = (uint32_t)bytes;
     if (eager)
         header.flags = FAB_FRAGMENT_EAGER | (flow->tagged ? FAB_FRAGMENT_TAGGED : 0);
-    if (!link->send(link, &header, pieces, piece_count))
+    if (!eager && flow->peer->routes ? !write_granted(out, &header, pieces, piece_count)
+                                     : !link->send(link, &header, pieces, piece_count))
         return false;
 
     if (eager)
@@ -116,21 +165,44 @@ static void return_credit(struct fab_peer *peer, const struct fab_header *used)
     peer->eager_used += credit_for(used->bytes);
     if (peer->eager_used < peer->net->eager_budget / 4)
         return;
-    struct fab_header credit = {.signature.count = peer->eager_used, .type = FAB_FRAGMENT_CREDIT};
+    struct fab_header credit = {.signature.count = peer->eager_used,
+                                .type = FAB_FRAGMENT_CREDIT,
+                                .flags = FAB_FRAGMENT_UNORDERED};
     peer->eager_used = 0;
     fab_peer_post(peer, &credit, NULL);
 }
 
-static void say(const struct fab_flow *flow, enum fab_fragment_type type)
+static void say_ready(struct fab_inflow *in)
 {
-    struct fab_header header = header_for(flow, type);
-    fab_peer_post(flow->peer, &header, NULL);
+    const struct fab_flow *flow = &in->flow;
+    struct fab_routes *routes = flow->peer->routes;
+    struct fab_region *region =
+        routes && flow->whole ? find_region(flow, flow->whole, in->bytes, true) : NULL;
+    struct fab_target target;
+    in->exposed = region && fab_bond_expose(&routes->bond, region, flow->whole, &target);
+
+    struct fab_header header = header_for(flow, FAB_FRAGMENT_READY);
+    header.flags = FAB_FRAGMENT_UNORDERED;
+    header.bytes = in->exposed ? sizeof target : 0;
+    fab_peer_post(flow->peer, &header, &target);
+}
+
+void fab_inflow_grant(struct fab_pace *pace)
+{
+    say_ready(fab_container_of(pace, struct fab_inflow, pace));
+}
+
+static void count_for_pacer(struct fab_inflow *in, size_t bytes)
+{
+    if (in->pace.sender)
+        fab_pacer_count(&in->flow.peer->net->pacer, &in->pace, bytes);
 }
 
 static void close_inflow(struct fab_inflow *in, enum fab_inflow_state state)
 {
     in->state = state;
     fab_list_remove(&in->node);
+    count_for_pacer(in, SIZE_MAX);
 }
 
 static bool pull_loan(const struct fab_flow *flow, const struct fab_header *ask,
@@ -144,23 +216,40 @@ static bool pull_loan(const struct fab_flow *flow, const struct fab_header *ask,
     return link->lending->pull(link, flow->whole, address, flow->bytes_left);
 }
 
+static void answer(struct fab_inflow *in, const struct fab_header *ask, const void *payload)
+{
+    struct fab_flow *flow = &in->flow;
+    if (pull_loan(flow, ask, payload)) {
+        struct fab_header header = header_for(flow, FAB_FRAGMENT_PULLED);
+        fab_peer_post(flow->peer, &header, NULL);
+        close_inflow(in, FAB_INFLOW_DONE);
+    } else if (flow->paced && in->bytes > 0) {
+        fab_pacer_ask(&flow->peer->net->pacer, &in->pace, flow->peer, in->bytes);
+    } else {
+        say_ready(in);
+    }
+}
+
 static void feed(struct fab_inflow *in, const struct fab_header *header, const void *payload)
 {
     struct fab_flow *flow = &in->flow;
+    size_t offset =
+        header->flags & FAB_FRAGMENT_UNORDERED ? header->offset : in->bytes - flow->bytes_left;
     if (!fab_signature_equal(&header->signature, &flow->signature) ||
-        (header->type == FAB_FRAGMENT_DATA && header->bytes > flow->bytes_left)) {
+        (header->type == FAB_FRAGMENT_DATA &&
+         (header->bytes > flow->bytes_left || offset > in->bytes - header->bytes))) {
         in->theirs = header->signature;
         close_inflow(in, FAB_INFLOW_MISMATCH);
     } else if (header->type == FAB_FRAGMENT_ASK) {
-        bool pulled = pull_loan(flow, header, payload);
-        say(flow, pulled ? FAB_FRAGMENT_PULLED : FAB_FRAGMENT_READY);
-        if (pulled)
-            close_inflow(in, FAB_INFLOW_DONE);
+        answer(in, header, payload);
     } else {
-        in->land(in, payload, header->bytes);
+        in->land(in, offset, payload, payload ? header->bytes : 0);
         flow->bytes_left -= header->bytes;
+        flow->peer->net->data_arrived = true;
         if (flow->bytes_left == 0)
             close_inflow(in, FAB_INFLOW_DONE);
+        else
+            count_for_pacer(in, header->bytes);
     }
     return_credit(flow->peer, header);
 }
@@ -175,6 +264,9 @@ void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
 {
     struct fab_peer *peer = in->flow.peer;
     in->state = FAB_INFLOW_POSTED;
+    in->bytes = in->flow.bytes_left;
+    in->exposed = false;
+    in->pace.sender = NULL;
     fab_list_append(&peer->inflows, &in->node);
     if (opening) {
         feed_kept(in, opening);
@@ -182,7 +274,7 @@ void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
     }
 
     if (says_ready_unasked(&in->flow))
-        say(&in->flow, FAB_FRAGMENT_READY);
+        say_ready(in);
     fab_list_each_safe (node, &peer->early) {
         struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
         if (fab_key_equal(&fragment->header.key, &in->flow.key))
@@ -194,6 +286,9 @@ void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
 
 void fab_inflow_cancel(struct fab_inflow *in)
 {
+    if (in->exposed && in->flow.bytes_left > 0)
+        fab_bond_fence(&in->flow.peer->routes->bond);
+    in->exposed = false;
     close_inflow(in, FAB_INFLOW_DONE);
 }
 
@@ -207,7 +302,9 @@ static void deliver_to_inflow(struct fab_peer *peer, const struct fab_header *he
             return;
         }
     }
-    fab_fragment_keep(&peer->early, peer, header, payload);
+    /* Unordered data was called for, so its receive must have been cancelled since. */
+    if (!(header->flags & FAB_FRAGMENT_UNORDERED))
+        fab_fragment_keep(&peer->early, peer, header, payload);
 }
 
 void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload)
@@ -215,6 +312,8 @@ void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, co
     bool of_message = header->type == FAB_FRAGMENT_DATA || header->type == FAB_FRAGMENT_ASK;
     if (of_message && !(header->flags & FAB_FRAGMENT_TAGGED))
         deliver_to_inflow(peer, header, payload);
+    else if (!payload)
+        return;
     else if (header->type == FAB_FRAGMENT_READY || header->type == FAB_FRAGMENT_PULLED)
         fab_fragment_keep(&peer->grants, peer, header, payload);
     else if (header->type == FAB_FRAGMENT_CREDIT)

@@ -6,6 +6,10 @@
  * and so lands straight in its place: receivers pace senders. For a long message the receiver says
  * so by itself; otherwise the sender must ASK.
  *
+ * Across the network, the fragments that READY calls for are bulk. They stay in the sender's buffer
+ * until they have arrived, and land by their offsets in any order. If the place is in a region,
+ * READY names it as a target for the sender's device to write to.
+ *
  * Within a host, the ASK may lend the sender's buffer. A receiver that can then reads it in one
  * copy and says PULLED; one that cannot says READY as ever. */
 #ifndef FAB_RUNTIME_NET_FLOW_H
@@ -24,8 +28,10 @@ struct fab_flow {
     size_t bytes_left;
     char *whole; /* if not NULL, the message is to be copied from or to this one stretch */
     bool asks;   /* the receiver may expect another length, so it cannot tell when to say READY */
+    bool paced;  /* others may be sending to the receiver too, so it asks and waits its turn */
     bool tagged;
     bool synchronous; /* never on credit, so that finishing shows that the receiver was there */
+    struct fab_list *regions; /* its request's own, or NULL */
 };
 
 enum fab_outflow_state {
@@ -41,6 +47,9 @@ struct fab_outflow {
     struct fab_flow flow;
     enum fab_outflow_state state; /* start at FAB_OUTFLOW_NEW */
     uint64_t last_fragment;       /* in its link's count */
+    size_t offset;                /* of the next bulk */
+    bool in_place;                /* a device may be reading the sender's buffer */
+    struct fab_target target;     /* it has none if it has no ports */
 };
 
 /* The most that the next fragment may hold; 0 if none may be written now. */
@@ -64,16 +73,24 @@ enum fab_inflow_state { FAB_INFLOW_POSTED, FAB_INFLOW_DONE, FAB_INFLOW_MISMATCH 
 
 struct fab_inflow {
     struct fab_flow flow;
-    /* Called for each fragment in turn, while it still lies in the link's memory. */
-    void (*land)(struct fab_inflow *in, const char *data, size_t bytes);
+    /* Called for each fragment while it still lies in the link's memory, not always in order. With
+     * no bytes it only tells of progress. */
+    void (*land)(struct fab_inflow *in, size_t offset, const char *data, size_t bytes);
     enum fab_inflow_state state;
     struct fab_signature theirs; /* after a mismatch */
+    size_t bytes;
+    bool exposed; /* a device may be writing to `whole` */
+    struct fab_pace pace;
     struct fab_list node;
 };
 
 /* `opening` is the notice that began a tagged message, which is then freed; otherwise NULL. */
 void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening);
+/* Afterwards nothing lands. */
 void fab_inflow_cancel(struct fab_inflow *in);
+
+/* For the pacer to call. */
+void fab_inflow_grant(struct fab_pace *pace);
 
 /* Whether the message is in, and its sender is sure to finish with no more help from us. */
 static inline bool fab_inflow_done(const struct fab_inflow *in)

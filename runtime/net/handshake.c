@@ -29,19 +29,17 @@ void fab_handshake_hang_up(struct fab_handshake *handshake)
     memset(&handshake->heard, 0, sizeof handshake->heard);
 }
 
-static void drop_link(struct fab_handshake *handshake)
-{
-    if (handshake->link)
-        handshake->link->close(handshake->link);
-    handshake->link = NULL;
-}
-
 void fab_handshake_end(struct fab_handshake *handshake)
 {
     fab_handshake_hang_up(handshake);
-    drop_link(handshake);
-    if (handshake->peer)
-        handshake->peer->handshake = NULL;
+    if (handshake->link)
+        handshake->link->close(handshake->link);
+    if (handshake->neighbour)
+        handshake->neighbour->handshake = NULL;
+    if (handshake->route)
+        handshake->route->handshake = NULL;
+    if (handshake->route && handshake->has_path)
+        fab_strand_drop(fab_route_strand(handshake->route), FAB_DROP_NEEDLESS, NULL);
     if (handshake->segment)
         handshake->segment->handshake = NULL;
     if (handshake->stranger)
@@ -76,7 +74,7 @@ fab_status fab_handshake_say(struct fab_handshake *handshake, struct fab_greetin
     greeting->from = net->rank;
     greeting->to = to;
     greeting->nonce = handshake->nonce |= 1;
-    memcpy(greeting->host, net->card.host, sizeof greeting->host);
+    memcpy(&greeting->card, &net->card, sizeof greeting->card);
     prove(net, greeting, handshake->heard.nonce);
 
     /* A new socket always has room for so little. */
@@ -111,40 +109,83 @@ fab_status fab_handshake_hear(struct fab_handshake *handshake, bool *whole)
     return FAB_OK;
 }
 
+fab_status fab_handshake_refusal(const struct fab_handshake *handshake)
+{
+    return fab_fail(FAB_ERR_PEER, "it reports: %.*s", (int)sizeof handshake->heard.refusal,
+                    handshake->heard.refusal);
+}
+
 fab_status fab_handshake_open_shm(struct fab_handshake *handshake, int *fd)
 {
     struct fab_net *net = handshake->net;
-    int neighbour = fab_layout_local_index(&net->roster.layout, handshake->peer->rank);
-    return fab_shm_link_open(&net->shm, fd, neighbour, fab_socket_process(handshake->watch.fd),
-                             &handshake->peer->sink, &handshake->link);
+    struct fab_peer *peer = handshake->neighbour;
+    return fab_shm_link_open(&net->shm, fd, fab_layout_local_index(&net->roster.layout, peer->rank),
+                             fab_socket_process(handshake->watch.fd), &peer->sink,
+                             &handshake->link);
 }
 
-fab_status fab_handshake_conclude(struct fab_handshake *handshake, unsigned transport)
+/* A queue pair goes into its strand at once. Frames can overtake the last greeting, and a fence
+ * must find every path that has been told of the old epoch. */
+fab_status fab_handshake_offer_path(struct fab_handshake *handshake, struct fab_greeting *greeting)
 {
-    struct fab_peer *peer = handshake->peer;
-    int socket = handshake->watch.fd;
-    fab_service_forget(&handshake->net->service, &handshake->watch);
-    if (transport == FAB_TRANSPORT_TCP) {
-        drop_link(handshake);
-        FAB_TRY(fab_tcp_link_open(&handshake->net->tcp, socket, &peer->sink, &handshake->link));
-        socket = -1;
-    }
-    fab_peer_attach(peer, handshake->link, socket);
-    handshake->link = NULL;
-    handshake->watch.fd = -1;
+    struct fab_route *route = handshake->route;
+    struct fab_strand *strand = fab_route_strand(route);
+    struct fab_path *path;
+    greeting->transport = route->transport;
+    greeting->path.route = (uint16_t)(route - route->routes->list);
+    greeting->path.generation = handshake->generation;
+    greeting->path.epoch = route->routes->bond.epoch;
+    if (route->transport != FAB_TRANSPORT_VERBS)
+        return FAB_OK;
+    FAB_TRY(fab_verbs_path_open(handshake->net->verbs, route->mine, &strand->sink, &path,
+                                &greeting->path.endpoint));
+    fab_strand_attach(strand, path, handshake->generation);
+    handshake->has_path = true;
     return FAB_OK;
 }
 
-fab_status fab_handshake_fall_back(struct fab_handshake *handshake)
+fab_status fab_handshake_accept_path(struct fab_handshake *handshake)
+{
+    struct fab_route *route = handshake->route;
+    route->generation = handshake->generation;
+    handshake->remote_epoch = handshake->heard.path.epoch;
+    if (!handshake->has_path)
+        return FAB_OK;
+    return fab_verbs_path_connect(fab_route_strand(route)->path, &handshake->heard.path.endpoint,
+                                  route->copy);
+}
+
+static fab_status open_path(struct fab_handshake *handshake, int socket)
 {
     struct fab_net *net = handshake->net;
-    drop_link(handshake);
-    if (!(net->roster.transports & FAB_TRANSPORT_TCP))
-        return fab_fail(FAB_ERR_SYSTEM, "%s, and FABCOLL_TRANSPORT does not allow tcp",
-                        fab_last_error());
-    fab_log(net->warned_of_tcp ? FAB_LOG_INFO : FAB_LOG_WARN,
-            "falling back to TCP for rank %d on %s because %s", handshake->peer->rank,
-            handshake->peer->host, fab_last_error());
-    net->warned_of_tcp = true;
+    struct fab_route *route = handshake->route;
+    struct fab_strand *strand = fab_route_strand(route);
+    if (handshake->has_path) {
+        route->hangup.fd = socket;
+        if (fab_service_watch(&net->service, &route->hangup, EPOLLRDHUP) != FAB_OK) {
+            route->hangup.fd = -1;
+            return FAB_ERR_SYSTEM;
+        }
+        handshake->has_path = false;
+        fab_verbs_path_probe(strand->path);
+    } else {
+        struct fab_path *path;
+        FAB_TRY(fab_tcp_path_open(&net->tcp, socket, &strand->sink, &path));
+        fab_strand_attach(strand, path, handshake->generation);
+    }
+    fab_strand_open(strand, handshake->remote_epoch);
+    return FAB_OK;
+}
+
+fab_status fab_handshake_conclude(struct fab_handshake *handshake)
+{
+    int socket = handshake->watch.fd;
+    fab_service_forget(&handshake->net->service, &handshake->watch);
+    if (handshake->route)
+        FAB_TRY(open_path(handshake, socket));
+    else
+        fab_peer_attach(handshake->neighbour, handshake->link, socket);
+    handshake->link = NULL;
+    handshake->watch.fd = -1;
     return FAB_OK;
 }

@@ -2,10 +2,11 @@
 
 #include "base/clock.h"
 #include "base/random.h"
+#include "runtime/net/flow.h"
 #include "runtime/net/handshake.h"
-#include "runtime/net/peer.h"
 #include "runtime/net/rails.h"
 #include "runtime/net/segment.h"
+#include "runtime/net/upkeep.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
 
@@ -42,12 +43,14 @@ static fab_status open_network(struct fab_net *net, const struct fab_settings *s
     FAB_TRY(fab_interfaces_find(settings->devices, &net->interfaces));
     card->addresses = net->interfaces.addresses;
     card->tcp_rails = net->interfaces.rails;
+    card->tcp_usable = net->interfaces.usable;
+    card->queue_pairs = settings->queue_pairs;
     FAB_TRY(fab_socket_listen_tcp(&net->tcp_listener.watch.fd, &card->tcp_port));
     FAB_TRY(fab_tcp_hub_open(&net->tcp));
     add_hub(net, &net->tcp.hub);
     if (!(settings->transports & FAB_TRANSPORT_VERBS))
         return FAB_OK;
-    if (fab_verbs_open(settings->devices, &net->verbs, &card->ports) == FAB_OK)
+    if (fab_verbs_open(settings, net->size, &net->verbs, &card->ports) == FAB_OK)
         add_hub(net, fab_verbs_hub(net->verbs));
     else
         snprintf(card->why_no_verbs, sizeof card->why_no_verbs, "%s", fab_last_error());
@@ -57,7 +60,7 @@ static fab_status open_network(struct fab_net *net, const struct fab_settings *s
 static fab_status open_doors(struct fab_net *net, const struct fab_settings *settings)
 {
     bool shm = settings->transports & FAB_TRANSPORT_SHM;
-    fab_descriptors_reserve(net->size + 64);
+    fab_descriptors_reserve(net->size + (net->boot->one_host ? 0 : FAB_EXTRA_PATHS_MAX) + 64);
     if (shm) {
         net->card.can_pull = fab_shm_can_pull();
         FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
@@ -104,8 +107,11 @@ static fab_status join_belfry(struct fab_net *net, double timeout)
     return FAB_OK;
 }
 
-static fab_status start_serving(struct fab_net *net, double timeout)
+static fab_status start_serving(struct fab_net *net, const struct fab_settings *settings)
 {
+    int rails = net->roster.machine.rails / fab_layout_local_size(&net->roster.layout, net->rank);
+    fab_pacer_init(&net->pacer, fab_inflow_grant, rails, settings->pacing);
+    fab_upkeep_init(net, settings->path_timeout);
     fab_shm_hub_init(&net->shm, fab_layout_local_size(&net->roster.layout, net->rank));
     add_hub(net, &net->shm.hub);
     FAB_TRY(fab_handshakes_listen(net, &net->local_listener));
@@ -114,7 +120,7 @@ static fab_status start_serving(struct fab_net *net, double timeout)
     if (!net->roster.machine.shared_memory)
         return FAB_OK;
     fab_lock(&net->lock);
-    fab_status status = join_belfry(net, timeout);
+    fab_status status = join_belfry(net, settings->timeout);
     fab_unlock(&net->lock);
     return status;
 }
@@ -143,7 +149,7 @@ static fab_status join(struct fab_net *net, const struct fab_settings *settings)
     if (net->size > 1)
         FAB_TRY(open_doors(net, settings));
     FAB_TRY(find_place(net, settings->topology));
-    return net->size > 1 ? start_serving(net, settings->timeout) : FAB_OK;
+    return net->size > 1 ? start_serving(net, settings) : FAB_OK;
 }
 
 fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
@@ -166,6 +172,7 @@ fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
                                 &net->regions};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
+    fab_bonds_init(&net->bonds);
     fab_card_init(&net->card, settings->transports, agreement);
 
     fab_status status = join(net, settings);
@@ -208,6 +215,7 @@ void fab_net_close(struct fab_net *net)
     fab_handshakes_end_all(net);
     fab_list_each_safe (node, &net->known_peers)
         fab_peer_destroy(fab_container_of(node, struct fab_peer, known));
+    fab_bonds_destroy(&net->bonds);
     fab_fragments_free(&net->notices);
     fab_segments_withdraw_all(net);
 
@@ -230,9 +238,17 @@ bool fab_net_poll(struct fab_net *net)
     for (int i = 0; i < net->hub_count; i++)
         if (net->hubs[i]->link_count > 0)
             moved |= net->hubs[i]->poll(net->hubs[i]);
+    if (!fab_list_empty(&net->bonds.with_chores))
+        moved |= fab_bonds_work(&net->bonds);
     fab_list_each_safe (node, &net->peers_with_mail)
         moved |= fab_peer_send_mail(fab_container_of(node, struct fab_peer, with_mail));
     return moved;
+}
+
+void fab_net_serve(struct fab_net *net, int polls)
+{
+    for (; polls > 0 && fab_net_poll(net); polls--)
+        fab_net_rouse(net);
 }
 
 /* A thread cannot wait on a futex and on descriptors at once, so the service thread watches the

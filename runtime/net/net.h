@@ -3,8 +3,10 @@
 #ifndef FAB_RUNTIME_NET_NET_H
 #define FAB_RUNTIME_NET_NET_H
 
+#include "runtime/link/bond.h"
 #include "runtime/link/shm.h"
 #include "runtime/link/tcp.h"
+#include "runtime/net/pacer.h"
 #include "runtime/net/roster.h"
 #include "runtime/os/interfaces.h"
 #include "runtime/os/service.h"
@@ -48,7 +50,15 @@ struct fab_net {
     int stranger_count, spare_descriptor;
     struct fab_list offered_segments;
     uint64_t hellos_sent;
+    struct fab_bonds bonds;
+    int bond_count;
+    struct fab_pacer pacer;
+    struct fab_net_watch ticker;
+    int64_t tick;
+    int ticks_stalled;               /* in a row, with a thread asleep and no data arriving */
+    bool data_arrived, path_overdue; /* during this tick */
     bool warned_of_tcp;
+    uint32_t warned_of_nics;
 
     struct fab_belfry *belfry;
     int bell, bell_count; /* our index in the belfry, and its size if it is shared */
@@ -64,6 +74,9 @@ void fab_net_close(struct fab_net *net);
 
 /* Returns whether anything moved. */
 bool fab_net_poll(struct fab_net *net);
+
+/* For the service thread: polls until nothing moves, at most so many times, and wakes sleepers. */
+void fab_net_serve(struct fab_net *net, int polls);
 
 /* To sleep: arm, look for work once more, sleep if there was none, and disarm. `awaited` is as for
  * a bell. Sleeping gives up the lock. */

@@ -4,12 +4,10 @@
 #include "runtime/link/self.h"
 #include "runtime/net/flow.h"
 #include "runtime/net/handshake.h"
-#include "runtime/os/descriptor.h"
-#include "runtime/os/socket.h"
+#include "runtime/net/upkeep.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/socket.h>
 
 void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
                        const struct fab_header *header, const void *payload)
@@ -52,11 +50,7 @@ static void on_lost_link(struct fab_sink *sink)
 static void on_hangup(struct fab_watch *watch, bool expired)
 {
     (void)expired;
-    errno = fab_socket_error(watch->fd);
-    if (errno == 0 || errno == ECONNRESET || errno == EPIPE)
-        fab_error_set("its process has ended or given up the connection");
-    else
-        fab_error_set_errno("its host does not answer");
+    fab_error_set("its process has ended or given up the connection");
     fab_peer_lose(fab_container_of(watch, struct fab_peer, hangup));
 }
 
@@ -78,21 +72,13 @@ struct fab_peer *fab_peer_create(struct fab_net *net, int rank)
     return net->peers[rank] = peer;
 }
 
-/* A child that the application forked may hold the socket too, so closing it would not be enough.
- */
-static void hang_up(struct fab_peer *peer)
-{
-    fab_service_forget(&peer->net->service, &peer->hangup);
-    if (peer->hangup.fd >= 0)
-        shutdown(peer->hangup.fd, SHUT_RDWR);
-    fab_close(&peer->hangup.fd);
-}
-
 void fab_peer_destroy(struct fab_peer *peer)
 {
     if (peer->link)
         peer->link->close(peer->link);
-    hang_up(peer);
+    if (peer->routes)
+        fab_routes_destroy(peer->routes);
+    fab_service_hang_up(&peer->net->service, &peer->hangup);
     fab_fragments_free(&peer->early);
     fab_fragments_free(&peer->grants);
     fab_fragments_free(&peer->mail);
@@ -101,13 +87,29 @@ void fab_peer_destroy(struct fab_peer *peer)
     free(peer);
 }
 
+static fab_status call_across_network(struct fab_peer *peer)
+{
+    struct fab_card card;
+    FAB_TRY(fab_boot_lookup(peer->net->boot, peer->rank, &card, sizeof card));
+    memcpy(peer->host, card.host, sizeof card.host);
+    FAB_TRY(fab_routes_create(peer, &card));
+    peer->routes->bond.lacks_path = true;
+    fab_upkeep_review(peer->routes);
+    return FAB_OK;
+}
+
 void fab_peer_connect(struct fab_peer *peer)
 {
+    fab_status status = FAB_OK;
     if (peer->handshake || peer->lost_at)
         return;
-    if (peer->rank != peer->net->rank)
-        fab_handshake_dial_peer(peer);
-    else if (fab_self_link_open(&peer->sink, &peer->link) != FAB_OK)
+    if (peer->rank == peer->net->rank)
+        status = fab_self_link_open(&peer->sink, &peer->link);
+    else if (fab_net_is_neighbour(peer->net, peer->rank))
+        fab_handshake_dial_neighbour(peer);
+    else
+        status = call_across_network(peer);
+    if (status != FAB_OK)
         fab_peer_lose(peer);
 }
 
@@ -115,12 +117,10 @@ void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket)
 {
     peer->link = link;
     peer->hangup.fd = socket;
-    if (socket >= 0 && fab_service_watch(&peer->net->service, &peer->hangup, EPOLLRDHUP) != FAB_OK)
+    if (fab_service_watch(&peer->net->service, &peer->hangup, EPOLLRDHUP) != FAB_OK)
         fab_peer_lose(peer);
-    fab_log(FAB_LOG_DEBUG, "reached rank %d on %s through %s", peer->rank, peer->host,
-            link->transport == FAB_TRANSPORT_SHM   ? "shm"
-            : link->transport == FAB_TRANSPORT_TCP ? "tcp"
-                                                   : "verbs");
+    fab_log(FAB_LOG_DEBUG, "rank %d on %s is reached through shared memory", peer->rank,
+            peer->host);
     fab_net_rouse(peer->net);
 }
 
@@ -130,7 +130,9 @@ void fab_peer_lose(struct fab_peer *peer)
         return;
     peer->lost_at = fab_clock_now();
     snprintf(peer->fate, sizeof peer->fate, "%s", fab_last_error());
-    hang_up(peer);
+    fab_service_hang_up(&peer->net->service, &peer->hangup);
+    if (peer->routes)
+        fab_bond_note_change(&peer->routes->bond);
     fab_net_rouse(peer->net);
 }
 

@@ -16,9 +16,10 @@ struct fab_peer {
     struct fab_net *net;
     int rank;
     struct fab_sink sink;
-    struct fab_link *link;           /* NULL until it is needed and a handshake has made it */
-    struct fab_handshake *handshake; /* under way */
-    struct fab_watch hangup; /* the handshake's socket, if the link is not that socket itself */
+    struct fab_link *link;           /* NULL until it is needed, and for a neighbour made */
+    struct fab_routes *routes;       /* of a peer that is no neighbour; their bond is the link */
+    struct fab_handshake *handshake; /* under way with a neighbour */
+    struct fab_watch hangup;         /* the socket of that handshake, afterwards */
     struct fab_list known, with_mail;
 
     struct fab_list inflows; /* receives that have a place ready */
@@ -53,8 +54,7 @@ static inline struct fab_link *fab_peer_link(struct fab_peer *peer)
     return peer->lost_at ? NULL : peer->link;
 }
 
-/* Takes over `link`, and `socket` unless it is -1, whose closing then means that the peer is gone.
- */
+/* Takes over a neighbour's `link`, and `socket`, whose closing then means that it is gone. */
 void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket);
 
 /* The thread's last error says why. What the peer sent before may still be received. */

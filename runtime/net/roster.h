@@ -20,7 +20,8 @@ struct fab_card {
     uint64_t kernel_key; /* equal where they may compete for cores, as containers do */
     uint64_t agreement;  /* a digest of the settings that must be the same everywhere */
     uint64_t cpus[FAB_CPU_WORDS];
-    uint8_t tcp_rails;
+    uint8_t tcp_rails, tcp_usable; /* as in struct fab_interfaces */
+    uint8_t queue_pairs;
     bool can_pull; /* it may read its neighbours' memory, as far as it can tell */
     struct fab_addresses addresses;
     struct fab_port_addresses ports;

@@ -15,30 +15,23 @@ bool fab_address_shares_subnet(const struct fab_address *mine, const struct in6_
            (bits == 0 || (mine->ip.s6_addr[bytes] ^ theirs->s6_addr[bytes]) >> (8 - bits) == 0);
 }
 
-enum nearness { OURS_TOO, ROUTED, ON_A_SUBNET, ON_OUR_RAIL };
-
-static enum nearness nearness_of(const struct fab_addresses *mine, int rail,
-                                 const struct in6_addr *ip)
+static bool has(const struct fab_addresses *addresses, const struct in6_addr *ip)
 {
-    enum nearness nearness = ROUTED;
-    for (int i = 0; i < mine->count; i++) {
-        if (IN6_ARE_ADDR_EQUAL(&mine->list[i].ip, ip))
-            return OURS_TOO;
-        if (nearness != ON_OUR_RAIL && fab_address_shares_subnet(&mine->list[i], ip))
-            nearness = i == rail ? ON_OUR_RAIL : ON_A_SUBNET;
-    }
-    return nearness;
+    for (int i = 0; i < addresses->count; i++)
+        if (IN6_ARE_ADDR_EQUAL(&addresses->list[i].ip, ip))
+            return true;
+    return false;
 }
 
-struct fab_addresses fab_addresses_to_try(const struct fab_addresses *mine, int rail,
-                                          const struct fab_addresses *theirs)
+int fab_addresses_pair_merit(const struct fab_addresses *one, int a,
+                             const struct fab_addresses *other, int b)
 {
-    struct fab_addresses order = {0};
-    for (enum nearness wanted = ON_OUR_RAIL; wanted > OURS_TOO; wanted--)
-        for (int i = 0; i < theirs->count; i++)
-            if (nearness_of(mine, rail, &theirs->list[i].ip) == wanted)
-                order.list[order.count++] = theirs->list[i];
-    return order;
+    const struct fab_address *here = &one->list[a], *there = &other->list[b];
+    if (has(other, &here->ip) || has(one, &there->ip) ||
+        IN6_IS_ADDR_V4MAPPED(&here->ip) != IN6_IS_ADDR_V4MAPPED(&there->ip))
+        return 0;
+    return 1 + fab_address_shares_subnet(here, &there->ip) +
+           fab_address_shares_subnet(there, &here->ip);
 }
 
 struct fab_addresses fab_addresses_loopback(void)

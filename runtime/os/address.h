@@ -24,11 +24,10 @@ struct in6_addr fab_address_from_ipv4(struct in_addr ip);
 
 bool fab_address_shares_subnet(const struct fab_address *mine, const struct in6_addr *theirs);
 
-/* Which of another host's addresses to try, and in what order: those on the subnet of our address
- * number `rail` first, then those on our other subnets. An address that we have too, like a
- * container bridge's, cannot lead there. */
-struct fab_addresses fab_addresses_to_try(const struct fab_addresses *mine, int rail,
-                                          const struct fab_addresses *theirs);
+/* How likely address `a` of one host and `b` of another are to be on one rail. Higher is better.
+ * It is 0 for an address that both have, like a container bridge's, which cannot lead across. */
+int fab_addresses_pair_merit(const struct fab_addresses *one, int a,
+                             const struct fab_addresses *other, int b);
 
 struct fab_addresses fab_addresses_loopback(void);
 

@@ -7,6 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An interface that is more than so many times slower than the best is no rail. */
+enum { SLOWEST_RAIL = 4 };
+
 static bool lists(const char *devices, const char *name, int port)
 {
     char with_port[128];
@@ -108,8 +111,8 @@ static bool is_new_rail(const struct candidate *best, int index, bool listed)
     for (int i = 0; i < index; i++)
         if (strcmp(best[i].name, best[index].name) == 0)
             return false;
-    return listed ||
-           (best[index].merit == best->merit && is_named_like(best[index].name, best->name));
+    return listed || (best[index].merit * SLOWEST_RAIL >= best->merit &&
+                      is_named_like(best[index].name, best->name));
 }
 
 static void put_rails_first(const struct candidate *best, int count, bool listed,
@@ -123,7 +126,8 @@ static void put_rails_first(const struct candidate *best, int count, bool listed
                 continue;
             snprintf(interfaces->names[addresses->count], IF_NAMESIZE, "%s", best[i].name);
             addresses->list[addresses->count++] = best[i].address;
-            interfaces->rails += rails;
+            interfaces->usable += rails;
+            interfaces->rails += rails && (listed || best[i].merit == best->merit);
         }
     }
 }

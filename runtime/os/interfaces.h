@@ -9,9 +9,10 @@
 struct fab_interfaces {
     struct fab_addresses addresses; /* best first */
     char names[FAB_ADDRESSES_MAX][IF_NAMESIZE];
-    /* So many at the front are rails: interfaces as fast as the first, and named like it. That
-     * keeps bulk data off a management network. */
-    int rails;
+    /* So many at the front can carry bulk: interfaces named like the first, and not much slower.
+     * That keeps it off a management network. */
+    int usable;
+    int rails; /* those of them that are as fast as the first */
 };
 
 /* Whether FABCOLL_DEVICES allows the device `name`, or its `port` if that is not 0. */

@@ -7,6 +7,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 
 /* So that a flood on a listening socket cannot keep the lock from the application. */
 enum { EVENTS_PER_TURN = 64 };
@@ -133,4 +134,13 @@ void fab_service_forget(struct fab_service *service, struct fab_watch *watch)
         epoll_ctl(service->epoll, EPOLL_CTL_DEL, watch->fd, NULL);
     watch->watched = false;
     fab_list_remove(&watch->timed);
+}
+
+/* A child that the application forked may hold the socket too, so closing is not enough. */
+void fab_service_hang_up(struct fab_service *service, struct fab_watch *watch)
+{
+    fab_service_forget(service, watch);
+    if (watch->fd >= 0)
+        shutdown(watch->fd, SHUT_RDWR);
+    fab_close(&watch->fd);
 }

@@ -42,6 +42,9 @@ fab_status fab_service_watch(struct fab_service *service, struct fab_watch *watc
 /* Expires once, `delay` from now. */
 void fab_service_set_deadline(struct fab_service *service, struct fab_watch *watch, int64_t delay);
 
+/* Forgets the watch, and ends the connection on its socket if it has one. */
+void fab_service_hang_up(struct fab_service *service, struct fab_watch *watch);
+
 /* No handler call follows. The descriptor stays open. */
 void fab_service_forget(struct fab_service *service, struct fab_watch *watch);
 

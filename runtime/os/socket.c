@@ -48,6 +48,14 @@ static void set_option(int fd, int level, int name, int value)
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
+void fab_socket_keep_alive(int fd, bool keenly)
+{
+    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, keenly ? 1 : 30);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, keenly ? 1 : 5);
+    set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, 6);
+    set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, keenly ? 2500 : 0);
+}
+
 /* Sockets that are accepted inherit their listener's options. */
 static int open_socket(const struct endpoint *endpoint)
 {
@@ -57,11 +65,8 @@ static int open_socket(const struct endpoint *endpoint)
     if (endpoint->any.sa_family == AF_INET6)
         set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
-    /* A host that loses power closes nothing. Its kernel answers these however busy its rank is. */
+    fab_socket_keep_alive(fd, false);
     set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, 30);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, 5);
-    set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, 6);
     return fd;
 }
 
@@ -96,9 +101,15 @@ fab_status fab_socket_listen_tcp(int *fd, uint16_t *port)
     return FAB_OK;
 }
 
-static int dial(struct endpoint endpoint)
+static int dial(struct endpoint endpoint, const struct in6_addr *source)
 {
     int fd = open_socket(&endpoint);
+    /* If the address has gone, the routing table picks another. */
+    if (fd >= 0 && source) {
+        struct endpoint here = ip_endpoint(source, 0);
+        set_option(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
+        (void)bind(fd, &here.any, here.length);
+    }
     if (fd >= 0 && connect(fd, &endpoint.any, endpoint.length) != 0 && errno != EINPROGRESS)
         fab_close(&fd);
     return fd;
@@ -106,12 +117,12 @@ static int dial(struct endpoint endpoint)
 
 int fab_socket_dial_local(uint64_t name)
 {
-    return dial(local_endpoint(name));
+    return dial(local_endpoint(name), NULL);
 }
 
-int fab_socket_dial_tcp(const struct in6_addr *ip, uint16_t port)
+int fab_socket_dial_tcp(const struct in6_addr *source, const struct in6_addr *ip, uint16_t port)
 {
-    return dial(ip_endpoint(ip, port));
+    return dial(ip_endpoint(ip, port), source);
 }
 
 int fab_socket_accept(int listener)

@@ -15,7 +15,11 @@ fab_status fab_socket_listen_tcp(int *fd, uint16_t *port);
 /* These return a descriptor, or -1 and set errno. A TCP connection is still on its way; when the
  * socket turns writable, fab_socket_error() tells how it went. */
 int fab_socket_dial_local(uint64_t name);
-int fab_socket_dial_tcp(const struct in6_addr *ip, uint16_t port);
+int fab_socket_dial_tcp(const struct in6_addr *source, const struct in6_addr *ip, uint16_t port);
+
+/* A host that loses power closes nothing, but one that is up has its kernel answer however busy its
+ * rank is. A TCP socket fails after a minute without that, or `keenly` after about 3 s. */
+void fab_socket_keep_alive(int fd, bool keenly);
 int fab_socket_accept(int listener);
 int fab_socket_error(int fd);
 
