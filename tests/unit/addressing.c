@@ -48,67 +48,87 @@ TEST(device_lists_allow_and_avoid)
     assert_true(fab_devices_allow("^docker0", "eth0", 0));
 }
 
-TEST(ports_pair_by_subnet_and_never_across_link_layers)
+static int merit(struct fab_port_address a, struct fab_port_address b)
 {
-    struct fab_port_addresses mine = {2, 2, {roce("::ffff:10.0.0.1"), roce("::ffff:10.1.0.1")}};
-    struct fab_port_addresses theirs = {2, 1, {infiniband("fe80::2", 2), roce("::ffff:10.0.0.2")}};
-    int my_port, their_port;
-    assert_true(fab_verbs_pair_ports(&mine, &theirs, 1, &my_port, &their_port));
-    assert_int_equal(my_port, 0);
-    assert_int_equal(their_port, 1);
-
-    theirs.list[1] = roce("::ffff:10.9.0.2");
-    assert_true(fab_verbs_pair_ports(&mine, &theirs, 1, &my_port, &their_port));
-    assert_int_equal(my_port, 1);
-    assert_int_equal(their_port, 1);
-
-    theirs.count = 1;
-    assert_false(fab_verbs_pair_ports(&mine, &theirs, 0, &my_port, &their_port));
+    assert_int_equal(fab_verbs_pair_merit(&a, &b), fab_verbs_pair_merit(&b, &a));
+    return fab_verbs_pair_merit(&a, &b);
 }
 
-TEST(ports_on_one_subnet_pair_by_name_where_a_rail_is_missing)
+static const struct fab_settings *defaults(void)
 {
-    struct fab_port_addresses mine = {.count = 3}, theirs = {.count = 2};
-    for (int rail = 0; rail < 3; rail++) {
-        mine.list[rail] = infiniband("fe80::1", rail + 1);
-        mine.list[rail].name_hash = rail;
-    }
-    theirs.list[0] = mine.list[0];
-    theirs.list[1] = mine.list[2];
+    static struct fab_settings settings;
+    assert_int_equal(fab_settings_load(&settings), FAB_OK);
+    return &settings;
+}
 
-    int my_port, their_port;
-    assert_true(fab_verbs_pair_ports(&mine, &theirs, 2, &my_port, &their_port));
-    assert_true(my_port == 2 && their_port == 1);
-    assert_true(fab_verbs_pair_ports(&mine, &theirs, 1, &my_port, &their_port));
-    assert_true(my_port == 2 && their_port == 1);
+TEST(ports_pair_by_subnet_and_never_across_link_layers)
+{
+    struct fab_port_address mine = roce("::ffff:10.0.0.1"), near = roce("::ffff:10.0.0.2"),
+                            routed = roce("::ffff:10.9.0.2");
+    near.name_hash = 1;
+    assert_true(merit(mine, near) > merit(mine, routed));
+    assert_true(merit(mine, routed) > 0);
+    assert_int_equal(merit(mine, infiniband("fe80::2", 2)), 0);
+    assert_int_equal(merit(mine, roce("fe80::2")), 0);
+
+    routed.gid.prefix = 104;
+    assert_true(merit(mine, near) > merit(mine, routed));
+}
+
+TEST(ports_on_one_subnet_pair_by_name_within_their_partition)
+{
+    struct fab_port_address mine = infiniband("fe80::1", 1), alike = infiniband("fe80::2", 2),
+                            other = alike;
+    other.name_hash = 1;
+    assert_true(merit(mine, alike) > merit(mine, other));
+
+    other.partition = 5;
+    assert_int_equal(merit(mine, other), 0);
+    alike.limited_member = true;
+    assert_true(merit(mine, alike) > 0);
+    assert_int_equal(merit(alike, alike), 0);
+}
+
+TEST(copies_of_a_path_have_distinct_udp_ports_whatever_they_draw)
+{
+    for (uint32_t draw = 0; draw < 1 << 12; draw++) {
+        for (int copy = 0; copy < FAB_QUEUE_PAIRS_MAX; copy++) {
+            uint32_t label = fab_flow_label(draw * 4099, copy);
+            assert_in_range(label, 1, IB_GRH_FLOWLABEL_MASK);
+            assert_int_equal(ibv_flow_label_to_udp_sport(label) % FAB_QUEUE_PAIRS_MAX, copy);
+        }
+    }
 }
 
 TEST(roce_paths_go_by_gid_even_where_a_port_reports_a_lid)
 {
-    struct fab_port port = {.number = 1, .gid_index = 3, .address = roce("::ffff:10.0.0.1")};
+    struct fab_port port = {
+        .settings = defaults(), .number = 1, .gid_index = 3, .address = roce("::ffff:10.0.0.1")};
     struct fab_port_address remote = roce("::ffff:10.0.0.2");
-    struct ibv_ah_attr path = fab_port_path(&port, &remote, 0xabcdef);
+    struct ibv_ah_attr path = fab_port_route(&port, &remote, 0xbcdef);
     assert_true(path.is_global);
     assert_int_equal(path.dlid, 0);
     assert_int_equal(path.grh.sgid_index, 3);
     assert_int_equal(path.grh.hop_limit, 255);
+    assert_int_equal(path.grh.traffic_class, 106);
     assert_int_equal(path.grh.flow_label, 0xbcdef);
     assert_memory_equal(&path.grh.dgid, &remote.gid.ip, 16);
 }
 
 TEST(infiniband_paths_go_by_lid_and_add_a_route_header_when_needed)
 {
-    struct fab_port port = {.number = 2, .address = infiniband("fe80::1", 4)};
+    struct fab_port port = {
+        .settings = defaults(), .number = 2, .address = infiniband("fe80::1", 4)};
     struct fab_port_address remote = infiniband("fe80::2", 9);
-    struct ibv_ah_attr path = fab_port_path(&port, &remote, 1);
+    struct ibv_ah_attr path = fab_port_route(&port, &remote, 1);
     assert_false(path.is_global);
     assert_int_equal(path.dlid, 9);
     assert_int_equal(path.port_num, 2);
 
     remote.needs_grh = true;
-    assert_true(fab_port_path(&port, &remote, 1).is_global);
+    assert_true(fab_port_route(&port, &remote, 1).is_global);
     remote = infiniband("fec0:0:0:7::2", 9);
-    assert_true(fab_port_path(&port, &remote, 1).is_global);
+    assert_true(fab_port_route(&port, &remote, 1).is_global);
 }
 
 int main(void)
@@ -117,7 +137,8 @@ int main(void)
         cmocka_unit_test(near_addresses_come_first_and_shared_ones_never),
         cmocka_unit_test(device_lists_allow_and_avoid),
         cmocka_unit_test(ports_pair_by_subnet_and_never_across_link_layers),
-        cmocka_unit_test(ports_on_one_subnet_pair_by_name_where_a_rail_is_missing),
+        cmocka_unit_test(ports_on_one_subnet_pair_by_name_within_their_partition),
+        cmocka_unit_test(copies_of_a_path_have_distinct_udp_ports_whatever_they_draw),
         cmocka_unit_test(roce_paths_go_by_gid_even_where_a_port_reports_a_lid),
         cmocka_unit_test(infiniband_paths_go_by_lid_and_add_a_route_header_when_needed),
     };

@@ -4,16 +4,24 @@
 
 #include "runtime/link/verbs/rail.h"
 
-enum { FAB_SENDS_PER_QUEUE_PAIR = 16 };
+enum { FAB_INLINE_MAX = 256 };
 
 struct fab_queue_pair {
     struct ibv_qp *handle;
-    uint32_t inline_max;
-    uint32_t first_packet;
+    uint32_t number, inline_max, first_packet;
+    int depth;
+    struct ibv_ece ece;
 };
 
-fab_status fab_queue_pair_create(struct fab_queue_pair *pair, struct fab_rail *rail);
+fab_status fab_queue_pair_create(struct fab_queue_pair *pair, struct fab_rail *rail,
+                                 const struct fab_allowance *allowance);
 fab_status fab_queue_pair_connect(struct fab_queue_pair *pair, const struct fab_port *port,
-                                  const struct fab_verbs_endpoint *remote);
+                                  const struct fab_verbs_endpoint *remote, int copy);
+
+/* Moves it to the error state, in which it touches no memory and flushes its requests. */
+bool fab_queue_pair_stop(struct fab_queue_pair *pair);
+
+/* Only if this succeeds is `handle` NULL afterwards. */
+void fab_queue_pair_destroy(struct fab_queue_pair *pair);
 
 #endif

@@ -1,77 +1,82 @@
 #include "runtime/link/verbs/rail.h"
 
-#include "base/status.h"
+#include "runtime/link/verbs/registration.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 
-#define POOL_BYTES (FAB_RAIL_BUFFERS * FAB_RAIL_BUFFER_BYTES)
-
-/* Queues are pinned too, so the limit on locked memory can stop any step. */
-static fab_status fail_to(const struct fab_rail *rail, const char *what)
+void fab_rail_init(struct fab_rail *rail, struct fab_port *port)
 {
-    struct rlimit limit;
-    if ((errno == ENOMEM || errno == EPERM) && getrlimit(RLIMIT_MEMLOCK, &limit) == 0 &&
-        limit.rlim_cur != RLIM_INFINITY)
-        return fab_fail(FAB_ERR_SYSTEM,
-                        "%s needs %zu KiB of locked memory, but the limit (ulimit -l) is %llu KiB",
-                        rail->port->name, fab_round_up(POOL_BYTES, FAB_MIB) / FAB_KIB,
-                        (unsigned long long)limit.rlim_cur / FAB_KIB);
-    return fab_fail_errno("%s cannot %s", rail->port->name, what);
+    *rail = (struct fab_rail){.port = port};
+    fab_list_init(&rail->registrations);
 }
 
-static fab_status register_pool(struct fab_rail *rail)
+static size_t pool_bytes(int buffers)
 {
-    void *pool = mmap(NULL, POOL_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pool == MAP_FAILED)
-        return fab_fail_errno("%s cannot get memory for its buffers", rail->port->name);
-    rail->pool = pool;
-    /* A child has no use for it, and would otherwise be given a copy of every pinned page. */
-    madvise(pool, POOL_BYTES, MADV_DONTFORK);
-    rail->region = ibv_reg_mr(rail->domain, pool, POOL_BYTES, IBV_ACCESS_LOCAL_WRITE);
-    return rail->region ? FAB_OK : fail_to(rail, "register memory");
+    return buffers * FAB_BUFFER_BYTES + FAB_PACKET_BYTES;
 }
 
-static fab_status create_queues(struct fab_rail *rail)
+/* These two return what they could not do, or NULL. */
+static const char *create_completion_queue(struct fab_rail *rail, const struct fab_budget *budget)
 {
     struct ibv_context *device = rail->port->device;
     rail->channel = ibv_create_comp_channel(device);
     if (!rail->channel || fcntl(rail->channel->fd, F_SETFL, O_NONBLOCK) != 0)
-        return fail_to(rail, "create a completion channel");
-
-    /* Each work request owns a buffer, so the queue holds even all of them flushed at once. */
-    rail->completions = ibv_create_cq(device, FAB_RAIL_BUFFERS, NULL, rail->channel, 0);
-    if (!rail->completions)
-        return fail_to(rail, "create a completion queue");
-
-    struct ibv_srq_init_attr wanted = {.attr = {.max_wr = FAB_RAIL_RECEIVES, .max_sge = 1}};
-    rail->receives = ibv_create_srq(rail->domain, &wanted);
-    return rail->receives ? FAB_OK : fail_to(rail, "create a shared receive queue");
+        return "create a completion channel";
+    int entries = (int)fab_min(budget->rail_completions, rail->port->completions_max);
+    rail->completions = ibv_create_cq(device, entries, NULL, rail->channel, 0);
+    rail->unreserved = entries;
+    return rail->completions ? NULL : "create a completion queue";
 }
 
-static fab_status equip(struct fab_rail *rail)
+static const char *equip(struct fab_rail *rail, const struct fab_budget *budget)
 {
-    rail->domain = ibv_alloc_pd(rail->port->device);
     if (!rail->domain)
-        return fail_to(rail, "allocate a protection domain");
-    FAB_TRY(register_pool(rail));
-    FAB_TRY(create_queues(rail));
-    for (int buffer = 0; buffer < FAB_RAIL_RECEIVES; buffer++)
-        FAB_TRY(fab_rail_post_receive(rail, buffer));
-    for (int buffer = FAB_RAIL_RECEIVES; buffer < FAB_RAIL_BUFFERS; buffer++)
-        rail->free_sends[rail->free_send_count++] = buffer;
-    return FAB_OK;
+        rail->domain = ibv_alloc_pd(rail->port->device);
+    if (!rail->domain)
+        return "allocate a protection domain";
+    const char *failed_step = create_completion_queue(rail, budget);
+    if (failed_step)
+        return failed_step;
+
+    int receives = (int)fab_min(fab_min(budget->rail_receives, rail->port->shared_receives_max),
+                                rail->unreserved / 2);
+    struct ibv_srq_init_attr shape = {.attr = {.max_wr = receives, .max_sge = 1}};
+    if (receives > 0) {
+        rail->receives = ibv_create_srq(rail->domain, &shape);
+        if (!rail->receives && errno != EOPNOTSUPP && errno != ENOSYS)
+            return "create a shared receive queue";
+    }
+    if (!rail->receives)
+        receives = 0;
+
+    rail->send_count = budget->rail_sends;
+    if (!fab_pool_open(&rail->pool, rail->domain, pool_bytes(rail->send_count + receives)))
+        return "register its buffers";
+    for (int buffer = 0; buffer < rail->send_count; buffer++)
+        fab_rail_release(rail, buffer);
+    for (int i = 0; i < receives; i++)
+        if ((errno = fab_rail_post_receive(rail, NULL, &rail->pool,
+                                           (union fab_work){.buffer = rail->send_count + i})))
+            return "post a receive";
+
+    int room = rail->unreserved - receives;
+    int beyond_paths = room - budget->paths_max * FAB_REQUESTS_PER_FRAME;
+    rail->shared_max = rail->receives && beyond_paths > room / 4 ? beyond_paths : room / 4;
+    rail->unreserved = room - rail->shared_max;
+    return NULL;
 }
 
-fab_status fab_rail_open(struct fab_rail *rail, const struct fab_port *port)
+fab_status fab_rail_open(struct fab_rail *rail, const struct fab_budget *budget)
 {
-    *rail = (struct fab_rail){.port = port};
-    fab_status status = equip(rail);
-    if (status != FAB_OK)
-        fab_rail_close(rail);
-    return status;
+    const char *failed_step = equip(rail, budget);
+    if (!failed_step)
+        return FAB_OK;
+    fab_error_set_pinning(
+        rail->port, failed_step,
+        fab_round_up(pool_bytes(budget->rail_sends + budget->rail_receives), FAB_MIB));
+    fab_rail_close(rail);
+    return FAB_ERR_SYSTEM;
 }
 
 void fab_rail_close(struct fab_rail *rail)
@@ -82,31 +87,27 @@ void fab_rail_close(struct fab_rail *rail)
         ibv_destroy_cq(rail->completions);
     if (rail->channel)
         ibv_destroy_comp_channel(rail->channel);
-    if (rail->region)
-        ibv_dereg_mr(rail->region);
-    if (rail->pool)
-        munmap(rail->pool, POOL_BYTES);
+    fab_pool_close(&rail->pool);
+    *rail = (struct fab_rail){
+        .port = rail->port, .domain = rail->domain, .registrations = rail->registrations};
+}
+
+void fab_rail_close_device(struct fab_rail *rail)
+{
+    fab_rail_close(rail);
+    fab_registrations_drop(rail);
     if (rail->domain)
         ibv_dealloc_pd(rail->domain);
-    *rail = (struct fab_rail){0};
+    rail->domain = NULL;
+    fab_port_close(rail->port);
 }
 
-fab_status fab_rail_post_receive(struct fab_rail *rail, int buffer)
-{
-    struct ibv_sge place = {(uintptr_t)fab_rail_buffer(rail, buffer),
-                            sizeof(struct fab_header) + FAB_RAIL_PAYLOAD_MAX, rail->region->lkey};
-    struct ibv_recv_wr request = {.wr_id = buffer, .sg_list = &place, .num_sge = 1}, *refused;
-    if ((errno = ibv_post_srq_recv(rail->receives, &request, &refused)))
-        return fab_fail_errno("%s cannot post a receive", rail->port->name);
-    return FAB_OK;
-}
-
-void fab_rail_arm(struct fab_rail *rail)
+bool fab_rail_arm(struct fab_rail *rail)
 {
     /* An event that is not acknowledged would block ibv_destroy_cq() for ever. */
     struct ibv_cq *queue;
     void *context;
     while (ibv_get_cq_event(rail->channel, &queue, &context) == 0)
         ibv_ack_cq_events(queue, 1);
-    ibv_req_notify_cq(rail->completions, 0);
+    return ibv_req_notify_cq(rail->completions, 0) == 0;
 }

@@ -1,54 +1,92 @@
-/* A rail: one port in use. All its queue pairs share one completion queue, one receive queue and
- * one pool of registered buffers, so pinned memory does not grow with the peers. */
+/* A rail: one port in use. Its queue pairs share one completion queue, one pool of buffers and, if
+ * the device can, one receive queue, so that pinned memory hardly grows with the peers. */
 #ifndef FAB_RUNTIME_LINK_VERBS_RAIL_H
 #define FAB_RUNTIME_LINK_VERBS_RAIL_H
 
-#include "base/integer.h"
-#include "runtime/link/verbs/port.h"
+#include "runtime/link/verbs/pool.h"
 
-/* Buffers below FAB_RAIL_RECEIVES receive and the others send. A work request's id is its buffer.
- */
-enum {
-    FAB_RAIL_RECEIVES = 64,
-    FAB_RAIL_SENDS = 48,
-    FAB_RAIL_BUFFERS = FAB_RAIL_RECEIVES + FAB_RAIL_SENDS
+/* A work request's id. After an error a completion has no opcode, so the id must tell all. */
+union fab_work {
+    uint64_t id;
+    struct {
+        uint32_t handle; /* of the path; 0 for a shared receive */
+        uint16_t posted; /* the path's count of send requests, with this one */
+        uint8_t buffer;
+        uint8_t kind;
+    };
 };
 
-#define FAB_RAIL_PAYLOAD_MAX  (32 * FAB_KIB)
-#define FAB_RAIL_BUFFER_BYTES (FAB_RAIL_PAYLOAD_MAX + FAB_CACHE_LINE)
+enum fab_work_kind {
+    FAB_WORK_RECEIVE,
+    FAB_WORK_SEND,     /* that holds no buffer */
+    FAB_WORK_BUFFERED, /* that holds `buffer` of the rail's */
+    FAB_WORK_PIECE,    /* that holds the path's spare buffer */
+    FAB_WORK_PROBE,
+};
 
 struct fab_rail {
-    const struct fab_port *port;
-    struct ibv_pd *domain;
+    struct ibv_cq *completions; /* NULL while the rail is closed */
+    struct ibv_srq *receives;   /* NULL if each queue pair needs its own */
+    struct fab_pool pool;       /* send buffers, then receive buffers, then a packet of zeros */
+
+    /* The completion queue must hold every request at once, as when all are flushed. Each path has
+     * entries reserved for one frame, and can send more while `queued` is below `shared_max`. */
+    int queued, shared_max, unreserved;
+
+    int send_count, free_count;
+    uint8_t free_sends[FAB_RAIL_BUFFERS_MAX];
+    uint32_t holders[FAB_RAIL_BUFFERS_MAX]; /* each send buffer's path, by handle; 0 if free */
+    int64_t dry_since; /* when a path first found no send buffer; 0 once one has come back */
+    bool clogged;      /* none has come back for long */
+
+    struct fab_port *port;
     struct ibv_comp_channel *channel;
-    struct ibv_cq *completions;
-    struct ibv_srq *receives;
-    struct ibv_mr *region;
-    char *pool;
-    int free_sends[FAB_RAIL_SENDS], free_send_count;
+    /* These two outlast the queues, since peers hold keys to regions. */
+    struct ibv_pd *domain;
+    struct fab_list registrations;
+
+    int path_count;     /* with those that are draining */
+    const char *damage; /* if not NULL, why its paths must fail and it must be opened afresh */
+    bool device_failed;
+    bool may_have_leaked; /* receive buffers: it is opened afresh once it has no paths */
 };
 
+void fab_rail_init(struct fab_rail *rail, struct fab_port *port);
+
 /* After a failure the rail is closed, and the error is a clause that names the port. */
-fab_status fab_rail_open(struct fab_rail *rail, const struct fab_port *port);
+fab_status fab_rail_open(struct fab_rail *rail, const struct fab_budget *budget);
+
+/* Keeps the regions' registrations. */
 void fab_rail_close(struct fab_rail *rail);
 
-/* Hands a receive buffer to the device. */
-fab_status fab_rail_post_receive(struct fab_rail *rail, int buffer);
+/* Closes the device too, and all that belongs to it. */
+void fab_rail_close_device(struct fab_rail *rail);
+
+/* Hands a buffer of `pool` to `own_queue`, or if that is NULL to the shared one. Returns errno. */
+static inline int fab_rail_post_receive(struct fab_rail *rail, struct ibv_qp *own_queue,
+                                        const struct fab_pool *pool, union fab_work work)
+{
+    struct ibv_sge place = {(uintptr_t)fab_pool_buffer(pool, work.buffer), FAB_BUFFER_BYTES,
+                            pool->key};
+    struct ibv_recv_wr request = {.wr_id = work.id, .sg_list = &place, .num_sge = 1}, *refused;
+    return own_queue ? ibv_post_recv(own_queue, &request, &refused)
+                     : ibv_post_srq_recv(rail->receives, &request, &refused);
+}
+
+static inline void fab_rail_release(struct fab_rail *rail, uint8_t buffer)
+{
+    rail->holders[buffer] = 0;
+    rail->free_sends[rail->free_count++] = buffer;
+    rail->dry_since = 0;
+    rail->clogged = false;
+}
+
+static inline const char *fab_rail_zeros(const struct fab_rail *rail)
+{
+    return rail->pool.base + rail->pool.bytes - FAB_PACKET_BYTES;
+}
 
 /* Asks for an event on `channel` at the next completion. */
-void fab_rail_arm(struct fab_rail *rail);
-
-static inline bool fab_rail_is_open(const struct fab_rail *rail)
-{
-    return rail->port != NULL;
-}
-
-/* The payload that follows the header starts a cache line. */
-static inline struct fab_header *fab_rail_buffer(const struct fab_rail *rail, int buffer)
-{
-    return (struct fab_header *)(void *)(rail->pool + buffer * FAB_RAIL_BUFFER_BYTES +
-                                         FAB_CACHE_LINE) -
-           1;
-}
+bool fab_rail_arm(struct fab_rail *rail);
 
 #endif

@@ -17,8 +17,9 @@ enum { FAB_EXTRA_PATHS_MAX = 256 };
 struct fab_port_address {
     struct fab_address gid; /* the prefix is the subnet's */
     uint16_t lid, name_hash;
-    uint8_t mtu; /* enum ibv_mtu */
-    bool ethernet, roce_v1, needs_grh;
+    uint16_t partition; /* the pkey without its bit of membership */
+    uint8_t mtu;        /* enum ibv_mtu */
+    bool ethernet, roce_v1, needs_grh, limited_member;
 };
 
 struct fab_port_addresses {
@@ -33,6 +34,7 @@ struct fab_verbs_endpoint {
     uint32_t port_index;
     uint32_t queue_pair, first_packet;
     uint32_t handle; /* goes with each frame, to find the path that it belongs to */
+    uint32_t ece_vendor, ece_options; /* enhanced connection establishment; vendor 0 has none */
 };
 
 struct fab_verbs;
