@@ -31,11 +31,11 @@ TEST(near_addresses_come_first_and_shared_ones_never)
                                    {address("::ffff:172.17.0.1", 112),
                                     address("::ffff:10.0.8.2", 118),
                                     address("::ffff:10.0.7.2", 118)}};
-    struct fab_addresses order = fab_addresses_to_try(&mine, 0, &theirs);
-    char text[INET6_ADDRSTRLEN];
-    assert_int_equal(order.count, 2);
-    assert_string_equal(fab_address_format(&order.list[0].ip, text), "10.0.7.2");
-    assert_string_equal(fab_address_format(&order.list[1].ip, text), "10.0.8.2");
+    assert_int_equal(fab_addresses_pair_merit(&mine, 0, &theirs, 0), 0);
+    assert_int_equal(fab_addresses_pair_merit(&mine, 1, &theirs, 0), 0);
+    assert_true(fab_addresses_pair_merit(&mine, 1, &theirs, 1) > 0);
+    assert_true(fab_addresses_pair_merit(&mine, 1, &theirs, 2) >
+                fab_addresses_pair_merit(&mine, 1, &theirs, 1));
 }
 
 TEST(device_lists_allow_and_avoid)
