@@ -24,6 +24,7 @@ include topo/host/local.mk
 include coll/reduce/local.mk
 include coll/local.mk
 include runtime/boot/local.mk
+include runtime/link/verbs/local.mk
 include runtime/local.mk
 include launcher/local.mk
 include tools/local.mk

@@ -31,11 +31,6 @@ runtime_libruntime_la_SOURCES = \
 	runtime/link/self.c runtime/link/self.h \
 	runtime/link/shm.c runtime/link/shm.h \
 	runtime/link/tcp.c runtime/link/tcp.h \
-	runtime/link/verbs/link.c \
-	runtime/link/verbs/port.c runtime/link/verbs/port.h \
-	runtime/link/verbs/queue_pair.c runtime/link/verbs/queue_pair.h \
-	runtime/link/verbs/rail.c runtime/link/verbs/rail.h \
-	runtime/link/verbs/verbs.h \
 	runtime/link/wire.h \
 	runtime/net/answer.c \
 	runtime/net/card.c \
@@ -60,9 +55,9 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/shared.c runtime/os/shared.h \
 	runtime/os/socket.c runtime/os/socket.h \
 	runtime/os/thread.c runtime/os/thread.h
-runtime_libruntime_la_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
-runtime_libruntime_la_LIBADD = runtime/boot/libboot.la coll/libcoll.la coll/reduce/libreduce.la \
-	topo/libtopo.la base/libbase.la $(VERBS_LIBS)
+runtime_libruntime_la_LIBADD = runtime/boot/libboot.la runtime/link/verbs/libverbs.la \
+	coll/libcoll.la coll/reduce/libreduce.la \
+	topo/libtopo.la base/libbase.la
 
 lib_LTLIBRARIES += runtime/libfabcoll.la
 runtime_libfabcoll_la_SOURCES =

@@ -20,7 +20,7 @@ static fab_status check_choices(const fab_comm *comm, const struct fab_arguments
 
 static size_t extent(const struct fab_buffer *buffer, int blocks)
 {
-    if (!buffer->counts)
+    if (!buffer->has_blocks || !buffer->counts)
         return buffer->count * (buffer->has_blocks ? blocks : 1);
     size_t end = 0;
     for (int block = 0; block < blocks; block++)

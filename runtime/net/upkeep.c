@@ -183,7 +183,6 @@ static void report_failure(struct fab_route *route, const struct fab_route *best
 
 static void report(struct fab_routes *routes, struct fab_route *best)
 {
-    bool degraded = tier_of(best) >= FAB_TIER_TCP;
     bool takes_over = best->transport != routes->home->transport;
     /* The paths to a process that has ended close one by one, and that is no fault of theirs. */
     EACH_ROUTE(route, routes)
@@ -191,7 +190,7 @@ static void report(struct fab_routes *routes, struct fab_route *best)
         return;
     EACH_ROUTE(route, routes)
     {
-        bool matters = route == routes->home ? route->worked || degraded : route->worked;
+        bool matters = route->worked || (route == routes->home && takes_over);
         if (route->failed && matters && !route->reported && route->copy == 0 &&
             tier_of(route) <= tier_of(best))
             report_failure(route, best);

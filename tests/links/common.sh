@@ -33,3 +33,11 @@ sweeps() {
     expect_match out "^transports $1$"
     expect_match out '^passed [1-9][0-9]+ cases'
 }
+
+# sent DEVICE: the bytes that all of netlab's hosts have sent from it.
+sent() {
+    local h
+    for ((h = 1; h <= HOSTS; h++)); do
+        "$LAB/on" "h$h" cat /proc/net/dev
+    done | awk -v device="$1:" '$1 == device { bytes += $10 } END { printf "%.0f\n", bytes }'
+}

@@ -1,5 +1,7 @@
-check_PROGRAMS += tests/links/confined
+check_PROGRAMS += tests/links/confined tests/links/steady
+tests_links_steady_LDADD = $(trial_libraries)
 
-links_tests = tests/links/networks.sh tests/links/one-host.sh tests/links/verbs.sh
+links_tests = tests/links/networks.sh tests/links/one-host.sh tests/links/rails.sh \
+	tests/links/verbs.sh
 TESTS += $(links_tests)
-EXTRA_DIST += $(links_tests) tests/links/common.sh tests/links/confine.h
+EXTRA_DIST += $(links_tests) tests/links/common.sh tests/links/confine.h tests/links/steady.sh

@@ -6,14 +6,6 @@
 # Two hosts on each of four leaves, listed so that no neighbours share one.
 shuffled=h5,h2,h8,h3,h1,h6,h4,h7
 
-# sent DEVICE: the bytes that all hosts have sent from it.
-sent() {
-    local h
-    for ((h = 1; h <= HOSTS; h++)); do
-        "$LAB/on" "h$h" cat /proc/net/dev
-    done | awk -v device="$1:" '$1 == device { bytes += $10 } END { printf "%.0f\n", bytes }'
-}
-
 # Prints the bytes that hosts have sent, then those that each leaf has sent up.
 counters() {
     echo "$(sent eth0) $("$LAB/spine" | cut -d ' ' -f 3 | xargs)"
@@ -84,11 +76,12 @@ test_both_rails_carry_half() {
     NETLAB_LEAVES=2 in_netlab 4 2 none both_rails_carry_half
 }
 
+# With a rank for each rail, none stripes. Both of a host's ranks are given its one GPU.
 a_host_file_picks_the_rail() {
     echo '<system><cpu><nic><net name="eth0"/></nic></cpu>
         <cpu><gpu dev="0"/><nic><net name="eth1"/></nic></cpu></system>' >host.xml
     unset CUDA_VISIBLE_DEVICES
-    checked allreduce ring --host h1,h2 -N 1 --topology "$PWD/host.xml"
+    checked allreduce ring --host h1,h2 -N 2 --topology "$PWD/host.xml"
     (($(sent eth1) > 1 << 20 && $(sent eth0) < 1 << 16)) ||
         fail "the GPU's rail carried $(sent eth1) bytes, and the other $(sent eth0)"
 }

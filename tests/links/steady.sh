@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# A job of checked collectives that goes on in a lab while its cables are cut.
+
+# begin_job BYTES FABRUN-FLAG...
+begin_job() {
+    rm -f stop rounds
+    timeout -k 5 120 fabrun --rsh "$LAB/on" "${@:2}" "$BUILD/tests/links/steady" "$1" >out 2>err &
+    job=$!
+    goes_on
+}
+
+rounds() {
+    cat rounds 2>/dev/null || echo 0
+}
+
+# eventually COMMAND...: while the job runs.
+eventually() {
+    until "$@"; do
+        kill -0 "$job" 2>/dev/null || fail "the job ended before: $*"$'\n'"$(cat out err)"
+        sleep 0.05
+    done
+}
+
+has_done() {
+    (($(rounds) >= $1))
+}
+
+# Waits for a round that began after now.
+goes_on() {
+    eventually has_done $(($(rounds) + 2))
+}
+
+# shellcheck disable=SC2034 # for expect_status
+await_job() {
+    status=0
+    wait "$job" || status=$?
+}
+
+end_job() {
+    touch stop
+    await_job
+    expect_status 0
+}
+
+# The switch's port swallows everything, and the host sees no change.
+# drop_silently HOST RAIL, mend HOST RAIL
+drop_silently() {
+    "$LAB/on" sw ip link set "$1-$2" nomaster
+}
+
+mend() {
+    "$LAB/on" sw ip link set "$1-$2" master "br$2"
+}
