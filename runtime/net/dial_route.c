@@ -25,7 +25,8 @@ static void fail(struct call *call, enum fab_setback setback)
 
 static void fail_to_connect(struct call *call, int error)
 {
-    fab_error_set("%s", strerror(error));
+    errno = error;
+    fab_error_set_errno("cannot connect");
     fail(call, error == ECONNREFUSED                    ? FAB_SETBACK_ENDED
                : error == ETIMEDOUT                     ? FAB_SETBACK_SILENT
                : error == ECONNRESET || error == EAGAIN ? FAB_SETBACK_PASSING

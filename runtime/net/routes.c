@@ -161,15 +161,15 @@ static void rank_routes(struct fab_routes *routes, int verbs_count)
         routes->bond.strands[i].tier = tier_of(&routes->list[i], only_home);
 }
 
-static fab_status check_transports(struct fab_peer *peer, const struct fab_card *card,
-                                   const struct matching *ports, const struct matching *addresses)
+static fab_status check_transports(struct fab_peer *peer, const struct matching *ports,
+                                   const struct matching *addresses)
 {
     struct fab_net *net = peer->net;
     if (addresses->pair_count == 0)
         return fab_fail(FAB_ERR_PEER, "it has no IP address that could lead there from %s",
                         net->card.host);
     /* A host with no verbs at all has been warned of already. */
-    if (ports->pair_count > 0 || ports->counts[0] == 0 || card->ports.count == 0)
+    if (ports->pair_count > 0 || ports->counts[0] == 0 || ports->counts[1] == 0)
         return FAB_OK;
     const char *why = "the two hosts have no RDMA ports of the same kind";
     if (!(net->roster.transports & FAB_TRANSPORT_TCP))
@@ -190,7 +190,7 @@ fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
         match_ports(&low->ports, &high->ports, &ports);
     match_addresses(here ? &loopback : &low->addresses, here ? &loopback : &high->addresses, here,
                     &addresses);
-    FAB_TRY(check_transports(peer, card, &ports, &addresses));
+    FAB_TRY(check_transports(peer, &ports, &addresses));
 
     int copies = (int)fab_min(low->queue_pairs, high->queue_pairs);
     int verbs_count = ports.pair_count * copies, count = verbs_count + addresses.pair_count;

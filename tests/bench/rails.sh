@@ -16,7 +16,7 @@ measure() {
     for ((run = 0; run < runs; run++)); do
         drops=$("$LAB/drops")
         fabrun --rsh "$LAB/on" --host "h[1-$HOSTS]" -N 1 "${@:3}" fabbench "$1" -m "$2" -i 3 --json </dev/null |
-            jq -rj '.results[0] | "\(.busbw_gbps * 8000) \(.mean_us / 1000) "'
+            jq -rj '.results[0] | "\(.busbw_gb_per_s * 8000) \(.mean_us / 1000) "'
         echo $(($("$LAB/drops") - drops))
     done | sort -g | sed -n "$((runs / 2 + 1))p"
 }
