@@ -40,4 +40,5 @@ include tests/links/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
 include tests/topo/local.mk
+include tests/torch/local.mk
 include tests/unit/local.mk
