@@ -64,12 +64,12 @@ expect_equal() {
 }
 
 run_tests() {
-    local names=("$@") number=0 failures=0 name folder
+    local names=("$@") number=0 failures=0 name folder begun
     [ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)
     echo "1..${#names[@]}"
     for name in "${names[@]}"; do
         number=$((number + 1))
-        folder=$(mktemp -d)
+        folder=$(mktemp -d) begun=$SECONDS
         (
             set -e
             cd "$folder"
@@ -85,6 +85,7 @@ run_tests() {
             ;;
         esac
         rm -rf "$folder" "$folder.log"
+        ((SECONDS - begun < 2)) || echo "# test took $((SECONDS - begun)) s: ${0##*/} $name"
     done
     [ "$failures" = 0 ]
 }
