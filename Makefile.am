@@ -28,6 +28,7 @@ include runtime/link/verbs/local.mk
 include runtime/local.mk
 include launcher/local.mk
 include tools/local.mk
+include tools/common/local.mk
 include tools/topo/local.mk
 include examples/local.mk
 include tests/local.mk

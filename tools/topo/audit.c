@@ -2,8 +2,8 @@
 
 #include "base/integer.h"
 #include "launcher/support.h"
-#include "tools/topo/json.h"
-#include "tools/topo/units.h"
+#include "tools/common/json.h"
+#include "tools/common/units.h"
 
 #include <stdlib.h>
 
@@ -14,8 +14,8 @@ static void flag(json_t *list, const char *from, const char *to, const char *for
     va_start(values, format);
     char *message = fab_format_list(format, values);
     va_end(values);
-    topo_json_append(list, json_pack("{s:o, s:o, s:o}", "from", topo_json_text(from), "to",
-                                     topo_json_text(to), "message", topo_json_text(message)));
+    tool_json_append(list, json_pack("{s:o, s:o, s:o}", "from", tool_json_text(from), "to",
+                                     tool_json_text(to), "message", tool_json_text(message)));
     free(message);
 }
 
@@ -53,8 +53,8 @@ static void find_slow_links(const struct fab_fabric *fabric, json_t *slow)
         const char *leaf = fabric->switches[port->leaf].name;
         if (port->rate > 0 && port->rate < usual)
             flag(slow, port->host_name, leaf, "%s to %s port %d runs at %s; most hosts have %s",
-                 port->host_name, leaf, port->leaf_port, topo_rate(port->rate).text,
-                 topo_rate(usual).text);
+                 port->host_name, leaf, port->leaf_port, tool_rate(port->rate).text,
+                 tool_rate(usual).text);
     }
 
     for (int i = 0; i < fabric->cable_count; i++)
@@ -66,8 +66,8 @@ static void find_slow_links(const struct fab_fabric *fabric, json_t *slow)
         const char *to = fabric->switches[cable->ends[1]].name;
         if (cable->rate > 0 && cable->rate < usual)
             flag(slow, from, to, "%s port %d to %s port %d runs at %s; most such links have %s",
-                 from, cable->ports[0], to, cable->ports[1], topo_rate(cable->rate).text,
-                 topo_rate(usual).text);
+                 from, cable->ports[0], to, cable->ports[1], tool_rate(cable->rate).text,
+                 tool_rate(usual).text);
     }
     free(rates);
 }

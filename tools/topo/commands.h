@@ -2,11 +2,11 @@
 #ifndef FAB_TOOLS_TOPO_COMMANDS_H
 #define FAB_TOOLS_TOPO_COMMANDS_H
 
-#include "tools/topo/command.h"
+#include "tools/common/command.h"
 
-extern const struct topo_command topo_host_command;
-extern const struct topo_command topo_fabric_command;
-extern const struct topo_command topo_plan_command;
-extern const struct topo_command topo_predict_command;
+extern const struct tool_command topo_host_command;
+extern const struct tool_command topo_fabric_command;
+extern const struct tool_command topo_plan_command;
+extern const struct tool_command topo_predict_command;
 
 #endif

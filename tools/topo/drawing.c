@@ -2,7 +2,7 @@
  * ring or tree is a row. So a good ring is a straight line, and a bad one is a tangle. */
 #include "tools/topo/drawing.h"
 
-#include "tools/topo/json.h"
+#include "tools/common/json.h"
 
 #include <errno.h>
 #include <math.h>
@@ -47,7 +47,7 @@ struct canvas {
 /* At most `most` characters, the last of which then shows that there were more. */
 static void write_text(FILE *file, const char *text, int most)
 {
-    json_t *valid = topo_json_text(text);
+    json_t *valid = tool_json_text(text);
     const unsigned char *at = (const unsigned char *)json_string_value(valid);
     for (int letters = 0; at && *at; at++) {
         if ((*at & 0xc0) != 0x80 && ++letters == most && at[1]) {
@@ -266,12 +266,12 @@ void topo_draw(const char *path, const struct topo_job *job, const struct topo_s
     struct canvas canvas = {fopen(path, "we"), job, hosts, fab_allocate(hosts, sizeof(int)),
                             .column_of = fab_allocate(hosts, sizeof(int))};
     if (!canvas.file)
-        topo_fail(TOPO_EXIT_FAILURE, "cannot create %s: %s", path, strerror(errno));
+        tool_fail(TOOL_EXIT_FAILURE, "cannot create %s: %s", path, strerror(errno));
     lay_out(&canvas);
     draw_all(&canvas, studies, count);
     bool failed = ferror(canvas.file);
     if (fclose(canvas.file) != 0 || failed)
-        topo_fail(TOPO_EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
+        tool_fail(TOOL_EXIT_FAILURE, "cannot write %s: %s", path, strerror(errno));
     free(canvas.place_at);
     free(canvas.column_of);
 }

@@ -1,7 +1,7 @@
 /* fabtopo fabric: what a fabric file holds, and what looks wrong in it. */
+#include "tools/common/json.h"
 #include "tools/topo/audit.h"
 #include "tools/topo/commands.h"
-#include "tools/topo/json.h"
 
 #include "launcher/support.h"
 
@@ -83,10 +83,10 @@ static json_t *describe_hosts(const struct fab_fabric *fabric)
         json_t *leaves = json_array();
         for (int rail = 0; rail < fabric->rails; rail++) {
             const struct fab_fabric_port *port = fab_fabric_port_on(host, rail);
-            topo_json_append(leaves,
-                             topo_json_text(port ? fabric->switches[port->leaf].name : NULL));
+            tool_json_append(leaves,
+                             tool_json_text(port ? fabric->switches[port->leaf].name : NULL));
         }
-        topo_json_append(hosts, json_pack("{s:o, s:i, s:o}", "name", topo_json_text(host->name),
+        tool_json_append(hosts, json_pack("{s:o, s:i, s:o}", "name", tool_json_text(host->name),
                                           "rails", rails_of(fabric, host), "leaves", leaves));
     }
     return hosts;
@@ -103,15 +103,15 @@ static void print_json(const struct fab_fabric *fabric, const char *format,
         "adapters", fabric->adapters, "aggregation_nodes", fabric->aggregation_nodes,
         "unnamed_ports", census.unnamed_ports, "miswired", findings.miswired, "slow", findings.slow,
         "missing", findings.missing, "wiring", describe_hosts(fabric));
-    topo_json_print(document);
+    tool_json_print(document);
 }
 
-static void run(const struct topo_arguments *arguments)
+static void run(const struct tool_arguments *arguments)
 {
     struct fab_topo_file file;
     struct fab_fabric *fabric;
-    topo_require(fab_topo_file_read(&file, arguments->operands[0]));
-    topo_require(fab_fabric_parse(&file, &fabric));
+    tool_require(fab_topo_file_read(&file, arguments->operands[0]));
+    tool_require(fab_fabric_parse(&file, &fabric));
 
     struct topo_findings findings = topo_audit(fabric);
     (arguments->json ? print_json : print_table)(fabric, fab_topo_format_name(file.format),
@@ -123,7 +123,7 @@ static void run(const struct topo_arguments *arguments)
     fab_topo_file_destroy(&file);
 }
 
-const struct topo_command topo_fabric_command = {
+const struct tool_command topo_fabric_command = {
     .name = "fabric",
     .operands = "FILE",
     .least_operands = 1,

@@ -1,7 +1,7 @@
 /* fabtopo host: each GPU's nearest NICs, and the one that its rank would use. */
 #include "base/integer.h"
+#include "tools/common/json.h"
 #include "tools/topo/commands.h"
-#include "tools/topo/json.h"
 #include "topo/host/choice.h"
 #include "topo/host/read.h"
 
@@ -18,7 +18,7 @@ static void survey_host(struct survey *survey, const char *path)
 {
     struct fab_host *host = &survey->host;
     int places[FAB_HOST_GPUS_MAX];
-    topo_require(fab_host_read(host, path));
+    tool_require(fab_host_read(host, path));
     fab_choice_candidates(host, survey->candidates);
     memcpy(survey->best, survey->candidates, sizeof survey->best);
     fab_choice_keep_best(host, survey->best);
@@ -47,15 +47,15 @@ static json_t *gpu_json(const struct survey *survey, int index)
     int ties = fab_choice_nearest(host, survey->candidates, gpu->place, nearest);
     json_t *names = json_array();
     for (int i = 0; i < ties; i++)
-        topo_json_append(names, topo_json_text(host->nics[nearest[i]].device.name));
-    return json_pack("{s:o, s:s?, s:o, s:o}", "name", topo_json_text(gpu->name), "busid",
+        tool_json_append(names, tool_json_text(host->nics[nearest[i]].device.name));
+    return json_pack("{s:o, s:s?, s:o, s:o}", "name", tool_json_text(gpu->name), "busid",
                      busid_or(gpu, NULL), "nearest_nics", names, "nic",
-                     topo_json_text(nic ? nic->name : NULL));
+                     tool_json_text(nic ? nic->name : NULL));
 }
 
 static json_t *nic_json(const struct fab_nic *nic, bool usable)
 {
-    return json_pack("{s:o, s:s?, s:s, s:b, s:b}", "name", topo_json_text(nic->device.name),
+    return json_pack("{s:o, s:s?, s:s, s:b, s:b}", "name", tool_json_text(nic->device.name),
                      "busid", busid_or(&nic->device, NULL), "link_layer",
                      nic->infiniband ? "infiniband" : "ethernet", "down", nic->dead, "usable",
                      usable);
@@ -65,11 +65,11 @@ static void print_json(const struct survey *survey)
 {
     json_t *gpus = json_array(), *nics = json_array();
     for (int i = 0; i < survey->host.gpu_count; i++)
-        topo_json_append(gpus, gpu_json(survey, i));
+        tool_json_append(gpus, gpu_json(survey, i));
     for (int i = 0; i < survey->host.nic_count; i++)
         if (survey->candidates[i])
-            topo_json_append(nics, nic_json(&survey->host.nics[i], survey->best[i]));
-    topo_json_print(json_pack("{s:o, s:o}", "gpus", gpus, "nics", nics));
+            tool_json_append(nics, nic_json(&survey->host.nics[i], survey->best[i]));
+    tool_json_print(json_pack("{s:o, s:o}", "gpus", gpus, "nics", nics));
 }
 
 /* ---- Tables ---- */
@@ -143,7 +143,7 @@ static void print_tables(const struct survey *survey)
         puts("No NICs.");
 }
 
-static void run(const struct topo_arguments *arguments)
+static void run(const struct tool_arguments *arguments)
 {
     struct survey survey = {0};
     survey_host(&survey, arguments->count > 0 ? arguments->operands[0] : NULL);
@@ -154,7 +154,7 @@ static void run(const struct topo_arguments *arguments)
     fab_host_destroy(&survey.host);
 }
 
-const struct topo_command topo_host_command = {
+const struct tool_command topo_host_command = {
     .name = "host",
     .operands = "[FILE]",
     .most_operands = 1,

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "runtime/engine/schedule.h"
-#include "tools/topo/json.h"
-#include "tools/topo/units.h"
+#include "tools/common/json.h"
+#include "tools/common/units.h"
 #include "tools/topo/wiring.h"
 
 #include <limits.h>
@@ -32,7 +32,7 @@ static bool is_spelling_of(const char *word, const char *name)
 }
 
 /* Returns the fabric file, or NULL. */
-static const char *read_operands(const struct topo_arguments *arguments,
+static const char *read_operands(const struct tool_arguments *arguments,
                                  enum fab_collective *collective)
 {
     *collective = FAB_ALLREDUCE;
@@ -48,9 +48,9 @@ static const char *read_operands(const struct topo_arguments *arguments,
         fab_error_set("%s%s %s", fab_error_get(), i ? "," : "", fab_collectives[i].name);
     }
     if (access(word, F_OK) != 0)
-        topo_refuse("%s", fab_error_get());
+        tool_refuse("%s", fab_error_get());
     if (arguments->count > 1)
-        topo_refuse("the collective must come before the file");
+        tool_refuse("the collective must come before the file");
     return word;
 }
 
@@ -58,19 +58,19 @@ static struct fab_fabric *read_fabric(const char *path)
 {
     struct fab_fabric *fabric = NULL;
     if (path && options->topology)
-        topo_refuse("name the fabric file once, with or without --topology");
+        tool_refuse("name the fabric file once, with or without --topology");
     if ((path || options->topology) &&
         (options->rails || options->hosts_per_leaf || options->spines))
-        topo_refuse("--rails, --hosts-per-leaf and --spines make up a fabric, and do not go with "
+        tool_refuse("--rails, --hosts-per-leaf and --spines make up a fabric, and do not go with "
                     "a file");
     if (path) {
-        topo_require(fab_fabric_read(path, &fabric));
+        tool_require(fab_fabric_read(path, &fabric));
     } else if (options->topology) {
         struct fab_topo_files files = {0};
-        topo_require(fab_topo_files_add(&files, options->topology));
+        tool_require(fab_topo_files_add(&files, options->topology));
         if (!files.fabric.path)
-            topo_refuse("--topology names no fabric file");
-        topo_require(fab_fabric_parse(&files.fabric, &fabric));
+            tool_refuse("--topology names no fabric file");
+        tool_require(fab_fabric_parse(&files.fabric, &fabric));
         fab_topo_files_destroy(&files);
     }
     return fabric;
@@ -78,13 +78,13 @@ static struct fab_fabric *read_fabric(const char *path)
 
 static int count_of(const char *option, const char *text, int otherwise)
 {
-    return topo_parse_count(option, text, 1, FAB_TRAFFIC_RANKS_MAX, otherwise);
+    return tool_parse_count(option, text, 1, FAB_TRAFFIC_RANKS_MAX, otherwise);
 }
 
 static void find_hosts(struct topo_job *job)
 {
     int rails = job->fabric ? job->fabric->rails
-                            : topo_parse_count("rails", options->rails, 1, FAB_FABRIC_RAILS_MAX, 1);
+                            : tool_parse_count("rails", options->rails, 1, FAB_FABRIC_RAILS_MAX, 1);
     topo_roll_call(&job->roll, (struct topo_roll_request){
                                    options->hosts, options->hostfile, job->fabric, rails,
                                    count_of("ranks", options->ranks, 0),
@@ -92,27 +92,27 @@ static void find_hosts(struct topo_job *job)
     if (!job->fabric) {
         int hosts = (int)job->roll.names.count;
         int per_leaf = count_of("hosts-per-leaf", options->hosts_per_leaf, hosts);
-        int spines = topo_parse_count("spines", options->spines, 1, SPINES_MAX,
+        int spines = tool_parse_count("spines", options->spines, 1, SPINES_MAX,
                                       (int)fab_min(per_leaf, SPINES_MAX));
         job->fabric = topo_wiring_make((const char *const *)job->roll.names.items, hosts,
                                        (struct topo_blueprint){rails, per_leaf, spines});
     }
     if (options->shuffle)
-        topo_roll_shuffle(&job->roll, topo_parse_count("shuffle", options->shuffle, 0, INT_MAX, 0));
+        topo_roll_shuffle(&job->roll, tool_parse_count("shuffle", options->shuffle, 0, INT_MAX, 0));
 }
 
 static void change_links(struct fab_fabric *fabric)
 {
     if (options->spine_link && options->oversubscription)
-        topo_refuse("--spine-link and --oversubscription set the same links; give one of them");
+        tool_refuse("--spine-link and --oversubscription set the same links; give one of them");
     struct topo_rates rates = {
-        topo_parse_rate("link", options->link, 0),
-        topo_parse_rate("spine-link", options->spine_link, 0),
-        options->oversubscription ? topo_parse_ratio("oversubscription", options->oversubscription)
+        tool_parse_rate("link", options->link, 0),
+        tool_parse_rate("spine-link", options->spine_link, 0),
+        options->oversubscription ? tool_parse_ratio("oversubscription", options->oversubscription)
                                   : 0,
     };
     if ((rates.spine_link || rates.oversubscription) && fabric->cable_count == 0)
-        topo_refuse("there are no links between switches to slow down; name a fabric file, or "
+        tool_refuse("there are no links between switches to slow down; name a fabric file, or "
                     "give --hosts-per-leaf");
     topo_wiring_set_rates(fabric, rates);
     if (options->fail_link)
@@ -126,7 +126,7 @@ static const struct fab_fabric_port *choose_port(const struct fab_fabric_host *h
     const struct fab_fabric_port *port = fab_fabric_port_on(host, rail);
     for (int tries = 0; !port || port->rate == 0; tries++) {
         if (tries == host->port_count)
-            topo_fail(TOPO_EXIT_FAILURE, "%s has no link left", host->name);
+            tool_fail(TOOL_EXIT_FAILURE, "%s has no link left", host->name);
         port = &host->ports[(*turn)++ % host->port_count];
     }
     return port;
@@ -140,7 +140,7 @@ static void place_ranks(struct topo_job *job)
     job->seats = fab_allocate(hosts, sizeof *job->seats);
     job->place_of = fab_allocate(roll->total, sizeof *job->place_of);
     job->port_of = fab_allocate(roll->total, sizeof *job->port_of);
-    topo_require(fab_fabric_seat_hosts(fabric, (const char *const *)roll->names.items, hosts,
+    tool_require(fab_fabric_seat_hosts(fabric, (const char *const *)roll->names.items, hosts,
                                        job->seats, &unknown));
 
     uint64_t *keys = fab_allocate(roll->total, sizeof *keys);
@@ -149,10 +149,10 @@ static void place_ranks(struct topo_job *job)
     for (int place = 0, rank = 0; place < hosts; place++) {
         int host = fab_fabric_find_host(fabric, roll->names.items[place]);
         if (host < 0)
-            topo_refuse("the fabric file lacks %d of the hosts; the first is %s", unknown,
+            tool_refuse("the fabric file lacks %d of the hosts; the first is %s", unknown,
                         roll->names.items[place]);
         if (taken[host])
-            topo_refuse("%s is listed under two names", fabric->hosts[host].name);
+            tool_refuse("%s is listed under two names", fabric->hosts[host].name);
         taken[host] = true;
         for (int local = 0, turn = 0; local < roll->ranks[place]; local++, rank++) {
             keys[rank] = host;
@@ -163,7 +163,7 @@ static void place_ranks(struct topo_job *job)
                       fabric->ports);
         }
     }
-    topo_require(
+    tool_require(
         fab_layout_init(&job->layout, roll->total, keys, options->ignore_topology ? NULL : seats));
     free(keys);
     free(seats);
@@ -174,10 +174,10 @@ static void pose_problem(struct topo_job *job, enum fab_collective collective)
 {
     uint64_t bytes = 64 * FAB_MIB;
     if (options->size && (!fab_text_to_bytes(options->size, &bytes) || bytes > BYTES_MAX))
-        topo_refuse("--size is \"%.100s\", but must be bytes up to 1T, as in 4096 or 512M",
+        tool_refuse("--size is \"%.100s\", but must be bytes up to 1T, as in 4096 or 512M",
                     options->size);
     if (options->algo && !fab_algorithm_find(options->algo, "--algo", &job->preferred))
-        topo_refuse("%s", fab_error_get());
+        tool_refuse("%s", fab_error_get());
     job->problem = (struct fab_problem){
         .collective = collective,
         .layout = &job->layout,
@@ -186,7 +186,7 @@ static void pose_problem(struct topo_job *job, enum fab_collective collective)
                     .crowding = 1,
                     .rails = job->fabric->rails},
         .bytes = collective == FAB_BARRIER ? 0 : fab_round_up(bytes, FAB_TRAFFIC_ELEMENT_BYTES),
-        .root = topo_parse_count("root", options->root, 0, job->layout.size - 1, 0),
+        .root = tool_parse_count("root", options->root, 0, job->layout.size - 1, 0),
         .ordered = options->reproducible && fab_collectives[collective].reduces,
     };
 }
@@ -197,27 +197,27 @@ static void describe_site(struct topo_job *job)
     job->site = (struct fab_site){
         .fabric = job->fabric,
         .port_of = job->port_of,
-        .latency = topo_parse_latency("latency", options->latency ? options->latency : "2us"),
+        .latency = tool_parse_latency("latency", options->latency ? options->latency : "2us"),
         .window = FAB_WINDOW_MAX,
         .sprays = strcasecmp(routing, "spray") == 0,
-        .hash_seed = topo_parse_count("seed", options->seed, 0, INT_MAX, 0),
+        .hash_seed = tool_parse_count("seed", options->seed, 0, INT_MAX, 0),
         .slow_rank = -1,
     };
     if (!job->site.sprays && strcasecmp(routing, "ecmp") != 0)
-        topo_refuse("--routing is \"%.100s\", but must be ecmp or spray", routing);
+        tool_refuse("--routing is \"%.100s\", but must be ecmp or spray", routing);
     if (!options->slow_rank)
         return;
 
     char *rank = fab_copy(options->slow_rank), *rate = strchr(rank, ':');
     if (!rate)
-        topo_refuse("--slow-rank is \"%.100s\", but must be a rank and a rate, as in 3:50G", rank);
+        tool_refuse("--slow-rank is \"%.100s\", but must be a rank and a rate, as in 3:50G", rank);
     *rate++ = '\0';
-    job->site.slow_rank = topo_parse_count("slow-rank", rank, 0, job->layout.size - 1, 0);
-    job->site.slow_rate = topo_parse_rate("slow-rank", rate, 0);
+    job->site.slow_rank = tool_parse_count("slow-rank", rank, 0, job->layout.size - 1, 0);
+    job->site.slow_rate = tool_parse_rate("slow-rank", rate, 0);
     free(rank);
 }
 
-void topo_job_init(struct topo_job *job, const struct topo_arguments *arguments)
+void topo_job_init(struct topo_job *job, const struct tool_arguments *arguments)
 {
     enum fab_collective collective;
     *job = (struct topo_job){.fabric = read_fabric(read_operands(arguments, &collective))};
@@ -243,7 +243,7 @@ char *topo_job_title(const struct topo_job *job)
     int ranks = job->layout.size, hosts = job->layout.hosts, rails = job->fabric->rails;
     return fab_format("%s of %s: %d rank%s on %d host%s with %d rail%s, in %s order",
                       fab_collectives[job->problem.collective].name,
-                      topo_bytes((double)job->problem.bytes).text, ranks, fab_plural(ranks), hosts,
+                      tool_bytes((double)job->problem.bytes).text, ranks, fab_plural(ranks), hosts,
                       fab_plural(hosts), rails, fab_plural(rails),
                       options->ignore_topology || job->problem.ordered ? "hostfile" : "topology");
 }
@@ -271,5 +271,5 @@ void topo_job_add_totals(json_t *object, const struct fab_traffic *traffic,
         topo_json_bytes(prediction->network_bytes), "spine_bytes",
         topo_json_bytes(prediction->spine_bytes), "cross_rail_bytes",
         topo_json_bytes(prediction->cross_rail_bytes), "most_hops", prediction->most_hops);
-    topo_json_merge(object, totals);
+    tool_json_merge(object, totals);
 }

@@ -3,7 +3,7 @@
 #define FAB_TOOLS_TOPO_JOB_H
 
 #include "coll/predict/predict.h"
-#include "tools/topo/command.h"
+#include "tools/common/command.h"
 #include "tools/topo/roll.h"
 
 #include <jansson.h>
@@ -51,7 +51,7 @@ struct topo_job {
 };
 
 /* The operands are a collective, which is allreduce if there is none, and a fabric file. */
-void topo_job_init(struct topo_job *job, const struct topo_arguments *arguments);
+void topo_job_init(struct topo_job *job, const struct tool_arguments *arguments);
 void topo_job_destroy(struct topo_job *job);
 
 static inline const struct fab_fabric_port *topo_job_port(const struct topo_job *job, int rank)

@@ -1,9 +1,9 @@
 /* fabtopo plan: the rings and trees of a job. */
 #include "coll/algorithms/algorithms.h"
+#include "tools/common/json.h"
+#include "tools/common/units.h"
 #include "tools/topo/commands.h"
 #include "tools/topo/drawing.h"
-#include "tools/topo/json.h"
-#include "tools/topo/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -95,9 +95,9 @@ static void print_table(const struct topo_job *job, const struct studies *studie
         const struct fab_prediction *prediction = &studies->items[i].prediction;
         printf("%-13s %-8s %9d  %13s  %15s  %12s\n",
                studies->items[i].traffic.choice.algorithm->name, i == 0 ? "(chosen)" : "",
-               prediction->most_hops, topo_bytes(prediction->network_bytes).text,
-               topo_bytes(prediction->spine_bytes).text,
-               topo_bytes(prediction->cross_rail_bytes).text);
+               prediction->most_hops, tool_bytes(prediction->network_bytes).text,
+               tool_bytes(prediction->spine_bytes).text,
+               tool_bytes(prediction->cross_rail_bytes).text);
     }
     for (int i = 0; i < studies->count; i++)
         print_figures(job, &studies->items[i]);
@@ -110,10 +110,10 @@ static json_t *describe_figure(const struct topo_job *job, const struct topo_stu
     for (int i = 0; i < figure->edge_count; i++) {
         const struct fab_edge *edge = &figure->edges[i];
         const struct fab_fabric_port *port = topo_job_port(job, edge->from);
-        topo_json_append(members,
+        tool_json_append(members,
                          json_pack("{s:i, s:o, s:o, s:i, s:o, s:i, s:o}", "rank", edge->from,
-                                   "host", topo_json_text(host_of(job, edge->from)), "leaf",
-                                   topo_json_text(job->fabric->switches[port->leaf].name), "rail",
+                                   "host", tool_json_text(host_of(job, edge->from)), "leaf",
+                                   tool_json_text(job->fabric->switches[port->leaf].name), "rail",
                                    port->rail, figure->is_ring ? "next" : "parent",
                                    edge->to < 0 ? json_null() : json_integer(edge->to), "hops",
                                    edge->hops, "bytes", topo_json_bytes(edge->bytes)));
@@ -135,22 +135,22 @@ static void print_json(const struct topo_job *job, const struct studies *studies
         json_t *totals = i == 0 ? document : json_object();
         topo_job_add_totals(totals, &study->traffic, &study->prediction);
         if (i > 0)
-            topo_json_append(others, totals);
+            tool_json_append(others, totals);
         for (int f = 0; f < study->figures.count; f++)
-            topo_json_append(study->figures.items[f].is_ring ? rings : trees,
+            tool_json_append(study->figures.items[f].is_ring ? rings : trees,
                              describe_figure(job, study, &study->figures.items[f]));
     }
-    topo_json_merge(document, json_pack("{s:o, s:o, s:o}", "alternatives", others, "rings", rings,
+    tool_json_merge(document, json_pack("{s:o, s:o, s:o}", "alternatives", others, "rings", rings,
                                         "trees", trees));
-    topo_json_print(document);
+    tool_json_print(document);
 }
 
-static void run(const struct topo_arguments *arguments)
+static void run(const struct tool_arguments *arguments)
 {
     struct topo_job job;
     struct studies studies = {0};
     topo_job_init(&job, arguments);
-    topo_require(topo_study_init(&studies.items[studies.count++], &job, job.preferred));
+    tool_require(topo_study_init(&studies.items[studies.count++], &job, job.preferred));
     if (!job.preferred) {
         look_for(&studies, &job, true, &fab_hierarchical);
         look_for(&studies, &job, true, &fab_ring);
@@ -165,13 +165,13 @@ static void run(const struct topo_arguments *arguments)
     topo_job_destroy(&job);
 }
 
-static const struct topo_option options[] = {
+static const struct tool_option options[] = {
     TOPO_JOB_OPTIONS,
     {"svg", "FILE", "draw the rings and trees", &svg_path},
     {0},
 };
 
-const struct topo_command topo_plan_command = {
+const struct tool_command topo_plan_command = {
     .name = "plan",
     .operands = "[COLLECTIVE] [FILE]",
     .most_operands = 2,

@@ -1,8 +1,8 @@
 /* fabtopo predict: the time of one call, and the load on each link. */
+#include "tools/common/json.h"
+#include "tools/common/units.h"
 #include "tools/topo/commands.h"
 #include "tools/topo/job.h"
-#include "tools/topo/json.h"
-#include "tools/topo/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +52,7 @@ static void print_links(struct loads loads, double seconds)
            loads.count, width, "from", width, "to", "rate", "bytes", "busy");
     for (const struct load *load = loads.items; load < loads.items + shown; load++)
         printf("%-*s  %-*s  %12s  %10s  %3.0f%%\n", width, load->view.from, width, load->view.to,
-               topo_rate(load->view.rate).text, topo_bytes(load->bytes).text,
+               tool_rate(load->view.rate).text, tool_bytes(load->bytes).text,
                100 * load->seconds / seconds);
 }
 
@@ -65,12 +65,12 @@ static void print_table(const struct topo_job *job, const struct fab_traffic *tr
     if (job->preferred && job->preferred != traffic->choice.algorithm)
         printf(" (%s cannot run this call)", job->preferred->name);
     printf("\nrouting           %s\n", job->site.sprays ? "spray" : "ecmp");
-    printf("predicted time    %s\n", topo_seconds(prediction->seconds).text);
-    printf("bandwidth limit   %s\n", topo_seconds(prediction->busiest_seconds).text);
-    printf("bytes per rank    %s\n", topo_bytes(prediction->bytes_per_rank).text);
-    printf("between hosts     %s\n", topo_bytes(prediction->network_bytes).text);
-    printf("over the spines   %s\n", topo_bytes(prediction->spine_bytes).text);
-    printf("across rails      %s\n", topo_bytes(prediction->cross_rail_bytes).text);
+    printf("predicted time    %s\n", tool_seconds(prediction->seconds).text);
+    printf("bandwidth limit   %s\n", tool_seconds(prediction->busiest_seconds).text);
+    printf("bytes per rank    %s\n", tool_bytes(prediction->bytes_per_rank).text);
+    printf("between hosts     %s\n", tool_bytes(prediction->network_bytes).text);
+    printf("over the spines   %s\n", tool_bytes(prediction->spine_bytes).text);
+    printf("across rails      %s\n", tool_bytes(prediction->cross_rail_bytes).text);
     printf("most hops         %d\n", prediction->most_hops);
     if (loads.count > 0)
         print_links(loads, prediction->seconds);
@@ -81,28 +81,28 @@ static void print_json(const struct topo_job *job, const struct fab_traffic *tra
 {
     json_t *document = topo_job_json(job), *links = json_array();
     for (const struct load *load = loads.items; load < loads.items + loads.count; load++)
-        topo_json_append(links, json_pack("{s:o, s:o, s:s, s:f, s:o, s:f}", "from",
-                                          topo_json_text(load->view.from), "to",
-                                          topo_json_text(load->view.to), "kind",
+        tool_json_append(links, json_pack("{s:o, s:o, s:s, s:f, s:o, s:f}", "from",
+                                          tool_json_text(load->view.from), "to",
+                                          tool_json_text(load->view.to), "kind",
                                           load->view.of_host ? "host" : "switch", "bits_per_second",
                                           load->view.rate, "bytes", topo_json_bytes(load->bytes),
                                           "utilization", load->seconds / prediction->seconds));
     topo_job_add_totals(document, traffic, prediction);
-    topo_json_merge(document, json_pack("{s:s, s:f, s:f, s:o}", "routing",
+    tool_json_merge(document, json_pack("{s:s, s:f, s:f, s:o}", "routing",
                                         job->site.sprays ? "spray" : "ecmp", "seconds",
                                         prediction->seconds, "bandwidth_limit_seconds",
                                         prediction->busiest_seconds, "links", links));
-    topo_json_print(document);
+    tool_json_print(document);
 }
 
-static void run(const struct topo_arguments *arguments)
+static void run(const struct tool_arguments *arguments)
 {
     struct topo_job job;
     struct fab_traffic traffic;
     struct fab_prediction prediction;
     topo_job_init(&job, arguments);
-    topo_require(fab_traffic_init(&traffic, &job.problem, job.preferred));
-    topo_require(fab_predict(&traffic, &job.site, &prediction));
+    tool_require(fab_traffic_init(&traffic, &job.problem, job.preferred));
+    tool_require(fab_predict(&traffic, &job.site, &prediction));
 
     struct loads loads = list_loads(job.fabric, prediction.loads);
     (arguments->json ? print_json : print_table)(&job, &traffic, &prediction, loads);
@@ -112,7 +112,7 @@ static void run(const struct topo_arguments *arguments)
     topo_job_destroy(&job);
 }
 
-static const struct topo_option options[] = {
+static const struct tool_option options[] = {
     TOPO_JOB_OPTIONS,
     TOPO_JOB_OPTION("link", link, "RATE", "of hosts' links, in bit/s (the file's, or 400G)"),
     TOPO_JOB_OPTION("spine-link", spine_link, "RATE", "of each link between switches"),
@@ -124,7 +124,7 @@ static const struct topo_option options[] = {
     {0},
 };
 
-const struct topo_command topo_predict_command = {
+const struct tool_command topo_predict_command = {
     .name = "predict",
     .operands = "COLLECTIVE [FILE]",
     .least_operands = 1,

@@ -3,7 +3,7 @@
 #include "coll/predict/traffic.h"
 #include "launcher/hostfile.h"
 #include "launcher/machine.h"
-#include "tools/topo/command.h"
+#include "tools/common/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,7 +32,7 @@ static void enrol(struct topo_roll *roll, const char *name, int slots, int wante
     if (slots == 0)
         return;
     if (roll->total + slots > FAB_TRAFFIC_RANKS_MAX)
-        topo_refuse("the job is past the limit of %d ranks; give --ranks", FAB_TRAFFIC_RANKS_MAX);
+        tool_refuse("the job is past the limit of %d ranks; give --ranks", FAB_TRAFFIC_RANKS_MAX);
     roll->ranks = fab_grow(roll->ranks, roll->names.count, sizeof *roll->ranks);
     roll->ranks[roll->names.count] = slots;
     roll->total += slots;
@@ -43,11 +43,11 @@ static void call_named(struct topo_roll *roll, struct topo_roll_request request)
 {
     struct fab_hosts hosts = {0};
     if (request.hostfile)
-        topo_require(fab_hostfile_read(&hosts, request.hostfile));
+        tool_require(fab_hostfile_read(&hosts, request.hostfile));
     if (request.hosts)
-        topo_require(fab_hostfile_add_entry(&hosts, request.hosts));
+        tool_require(fab_hostfile_add_entry(&hosts, request.hosts));
     if (hosts.count == 0)
-        topo_refuse("no host is named");
+        tool_refuse("no host is named");
 
     int share = (int)fab_divide_up(request.ranks, hosts.count);
     for (int i = 0; i < hosts.count; i++) {
@@ -105,7 +105,7 @@ void topo_roll_call(struct topo_roll *roll, struct topo_roll_request request)
     else
         call_made_up(roll, request);
     if (roll->total < request.ranks)
-        topo_refuse("--ranks is %d, but the %zu hosts have room for %d; raise --ranks-per-host",
+        tool_refuse("--ranks is %d, but the %zu hosts have room for %d; raise --ranks-per-host",
                     request.ranks, roll->names.count, roll->total);
 }
 

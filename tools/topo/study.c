@@ -1,6 +1,6 @@
 #include "tools/topo/study.h"
 
-#include "tools/topo/units.h"
+#include "tools/common/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +46,6 @@ struct topo_caption topo_figure_caption(const struct topo_study *study, int inde
         snprintf(caption.name + length, sizeof caption.name - length, " on rail %d", figure->rail);
     snprintf(caption.facts, sizeof caption.facts,
              "%d hops; %d of %d edges over the spines; %s across rails", totals.hops,
-             totals.spine_edges, totals.edges, topo_bytes(totals.cross_rail_bytes).text);
+             totals.spine_edges, totals.edges, tool_bytes(totals.cross_rail_bytes).text);
     return caption;
 }

@@ -3,7 +3,7 @@
 #include "base/integer.h"
 #include "base/text.h"
 #include "launcher/support.h"
-#include "tools/topo/command.h"
+#include "tools/common/command.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,23 +21,23 @@ struct fab_fabric *topo_wiring_make(const char *const *hosts, int count,
     char name[32];
     for (int leaf = 0; leaf < leaves; leaf++) {
         snprintf(name, sizeof name, "leaf%d", leaf);
-        topo_require(fab_fabric_add_switch(fabric, name, NULL));
+        tool_require(fab_fabric_add_switch(fabric, name, NULL));
     }
     for (int spine = 0; leaves > 1 && spine < blueprint.spines; spine++) {
         snprintf(name, sizeof name, "spine%d", spine);
-        topo_require(fab_fabric_add_switch(fabric, name, NULL));
+        tool_require(fab_fabric_add_switch(fabric, name, NULL));
         for (int leaf = 0; leaf < leaves; leaf++)
-            topo_require(fab_fabric_add_cable(
+            tool_require(fab_fabric_add_cable(
                 fabric, (struct fab_fabric_cable){.ends = {leaves + spine, leaf}}));
     }
     for (int host = 0; host < count; host++) {
         for (int rail = 0; rail < rails; rail++) {
             int leaf = host / blueprint.hosts_per_leaf * rails + rail;
-            topo_require(fab_fabric_add_port(
+            tool_require(fab_fabric_add_port(
                 fabric, hosts[host], (struct fab_fabric_port){.named = true, .leaf = leaf}));
         }
     }
-    topo_require(fab_fabric_finish(fabric));
+    tool_require(fab_fabric_finish(fabric));
     return fabric;
 }
 
@@ -124,7 +124,7 @@ void topo_wiring_fail_links(struct fab_fabric *fabric, const char *list)
             rate = rate ? rate : find_link(fabric, slash + 1, pair);
         }
         if (!rate)
-            topo_refuse("--fail-link has \"%.200s\", but needs the two ends of a link that is up, "
+            tool_refuse("--fail-link has \"%.200s\", but needs the two ends of a link that is up, "
                         "as in leaf0/spine1 or host3/leaf0",
                         pair);
         *rate = 0;

@@ -1,8 +1,8 @@
-#include "tools/topo/units.h"
+#include "tools/common/units.h"
 
 #include "base/integer.h"
 #include "base/text.h"
-#include "tools/topo/command.h"
+#include "tools/common/command.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -11,11 +11,11 @@
 #include <string.h>
 #include <strings.h>
 
-int topo_parse_count(const char *option, const char *text, int least, int most, int otherwise)
+int tool_parse_count(const char *option, const char *text, int least, int most, int otherwise)
 {
     uint64_t value = otherwise;
     if (text && (!fab_text_to_count(text, most, &value) || value < (uint64_t)least))
-        topo_refuse("--%s is \"%.100s\", but must be a number from %d to %d", option, text, least,
+        tool_refuse("--%s is \"%.100s\", but must be a number from %d to %d", option, text, least,
                     most);
     return (int)value;
 }
@@ -50,20 +50,20 @@ static double bits_in(const char *unit)
     return NAN;
 }
 
-double topo_parse_rate(const char *option, const char *text, double otherwise)
+double tool_parse_rate(const char *option, const char *text, double otherwise)
 {
     if (!text)
         return otherwise;
     const char *unit = text;
     double number = take_number(&unit), rate = number * bits_in(unit);
     if (!(rate >= 1e3 && rate <= 1e15))
-        topo_refuse("--%s has \"%.100s\", but needs bits a second from 1k to 1000T, with a prefix, "
+        tool_refuse("--%s has \"%.100s\", but needs bits a second from 1k to 1000T, with a prefix, "
                     "as in 200G or 50mbit",
                     option, text);
     return rate;
 }
 
-double topo_parse_latency(const char *option, const char *text)
+double tool_parse_latency(const char *option, const char *text)
 {
     static const char *const units[] = {"s", "ms", "us", "ns"};
     const char *unit = text;
@@ -72,12 +72,12 @@ double topo_parse_latency(const char *option, const char *text)
         if (strcasecmp(unit, units[i]) == 0)
             seconds = number / pow(1000, (double)i);
     if (!(seconds <= 60))
-        topo_refuse("--%s is \"%.100s\", but must be 0, or up to 60s with a unit, as in 2us",
+        tool_refuse("--%s is \"%.100s\", but must be 0, or up to 60s with a unit, as in 2us",
                     option, text);
     return seconds;
 }
 
-double topo_parse_ratio(const char *option, const char *text)
+double tool_parse_ratio(const char *option, const char *text)
 {
     const char *rest = text;
     double ratio = take_number(&rest);
@@ -86,33 +86,33 @@ double topo_parse_ratio(const char *option, const char *text)
         ratio /= take_number(&rest);
     }
     if (*rest || !(ratio >= 0.001 && ratio <= 1000))
-        topo_refuse("--%s is \"%.100s\", but must be a ratio from 0.001 to 1000, as in 2 or 3:1",
+        tool_refuse("--%s is \"%.100s\", but must be a ratio from 0.001 to 1000, as in 2 or 3:1",
                     option, text);
     return ratio;
 }
 
-static struct topo_words scaled(double value, double step, const char *const *units)
+static struct tool_words scaled(double value, double step, const char *const *units)
 {
     for (; value >= step && units[1]; units++)
         value /= step;
-    struct topo_words words;
+    struct tool_words words;
     snprintf(words.text, sizeof words.text, "%.4g %s", value, *units);
     return words;
 }
 
-struct topo_words topo_bytes(double bytes)
+struct tool_words tool_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB", NULL};
     return scaled(bytes, 1024, units);
 }
 
-struct topo_words topo_rate(double bits_per_second)
+struct tool_words tool_rate(double bits_per_second)
 {
     static const char *const units[] = {"bit/s", "kbit/s", "Mbit/s", "Gbit/s", "Tbit/s", NULL};
     return scaled(bits_per_second, 1000, units);
 }
 
-struct topo_words topo_seconds(double seconds)
+struct tool_words tool_seconds(double seconds)
 {
     static const char *const units[] = {"us", "ms", "s", NULL};
     return scaled(seconds * 1e6, 1000, units);
