@@ -19,6 +19,14 @@ static inline int64_t fab_clock_now(void)
     return now.tv_sec * FAB_SECOND + now.tv_nsec;
 }
 
+/* Since 1970. It may jump. */
+static inline int64_t fab_clock_real(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * FAB_SECOND + now.tv_nsec;
+}
+
 static inline int64_t fab_clock_from_seconds(double seconds)
 {
     return seconds < 1e9 ? (int64_t)(seconds * 1e9) : FAB_FOREVER;

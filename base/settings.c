@@ -160,6 +160,8 @@ static const struct fab_setting table[] = {
      "Advances non-blocking calls on a thread of their own."},
     {"SECRET", &text_type, AT(secret), "",
      "Text that ranks must prove they know to meet at `MASTER_ADDR`."},
+    {"TRACE", &text_type, AT(trace), "",
+     "A file or folder for a timeline of all calls, and a summary of the stragglers."},
     {"LOG", &log_type, AT(log), "warn", "What to print: `none`, `warn`, `info` or `debug`."},
 };
 

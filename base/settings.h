@@ -13,6 +13,7 @@ struct fab_settings {
     char tuning[FAB_SETTING_TEXT_MAX];
     char topology[FAB_SETTING_TEXT_MAX];
     char devices[FAB_SETTING_TEXT_MAX];
+    char trace[FAB_SETTING_TEXT_MAX];
     char secret[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */
     double timeout, path_timeout;

@@ -9,6 +9,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/reduce_local.c \
 	runtime/api/request.c \
 	runtime/api/submit.c runtime/api/submit.h \
+	runtime/api/tracing.c runtime/api/tracing.h \
 	runtime/api/uneven.c \
 	runtime/api/world.c \
 	runtime/engine/board.c runtime/engine/board.h \
@@ -16,10 +17,12 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/comm.c runtime/engine/comm.h \
 	runtime/engine/engine.h \
 	runtime/engine/exchange.c \
+	runtime/engine/journal.c runtime/engine/journal.h \
 	runtime/engine/lane.c runtime/engine/lane.h \
 	runtime/engine/message.c runtime/engine/message.h \
 	runtime/engine/piece.h \
 	runtime/engine/progress.c runtime/engine/progress.h \
+	runtime/engine/recorder.c runtime/engine/recorder.h \
 	runtime/engine/request.h \
 	runtime/engine/schedule.c runtime/engine/schedule.h \
 	runtime/engine/signature.c runtime/engine/signature.h \
@@ -54,7 +57,8 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/service.c runtime/os/service.h \
 	runtime/os/shared.c runtime/os/shared.h \
 	runtime/os/socket.c runtime/os/socket.h \
-	runtime/os/thread.c runtime/os/thread.h
+	runtime/os/thread.c runtime/os/thread.h \
+	runtime/trace/summary.c runtime/trace/timeline.c runtime/trace/trace.c runtime/trace/trace.h
 runtime_libruntime_la_LIBADD = runtime/boot/libboot.la runtime/link/verbs/libverbs.la \
 	coll/libcoll.la coll/reduce/libreduce.la \
 	topo/libtopo.la base/libbase.la

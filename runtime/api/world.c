@@ -4,8 +4,10 @@
 #include "runtime/api/configuration.h"
 #include "runtime/api/memory.h"
 #include "runtime/api/submit.h"
+#include "runtime/api/tracing.h"
 #include "runtime/engine/progress.h"
 #include "runtime/net/peer.h"
+#include "runtime/trace/trace.h"
 
 #include "config.h"
 
@@ -17,11 +19,13 @@ const char *fab_version(void)
     return PACKAGE_VERSION;
 }
 
-/* A digest of all that steers the choice of algorithm. */
+/* A digest of all that steers the choice of algorithm, or adds calls. */
 static uint64_t agreement(const struct fab_engine *engine)
 {
     uint64_t algorithm = engine->algorithm ? 1 + fab_algorithm_index(engine->algorithm) : 0;
-    return fab_hash(fab_hash(engine->tuning.digest, algorithm), engine->settings.reproducible);
+    bool traced = fab_trace_is_wanted(engine->settings.trace);
+    return fab_hash(fab_hash(engine->tuning.digest + traced, algorithm),
+                    engine->settings.reproducible);
 }
 
 static fab_status join(struct fab_engine *engine, const fab_config *config)
@@ -37,7 +41,12 @@ static fab_status join(struct fab_engine *engine, const fab_config *config)
     struct fab_boot *boot;
     FAB_TRY(fab_boot_open(settings, &callback, &boot));
     fab_log_configure(settings->log, boot->rank);
+    if (fab_recorder_open(&engine->recorder, boot) != FAB_OK) {
+        fab_boot_close(boot);
+        return FAB_ERR_MEMORY;
+    }
     FAB_TRY(fab_net_open(&engine->net, boot, settings, agreement(engine)));
+    fab_recorder_join(engine);
     if (boot->rank == 0)
         fab_log(FAB_LOG_INFO, "%d ranks on %d hosts met through %s, at up to %d ranks to a core",
                 boot->size, engine->net.roster.layout.hosts, boot->name,
@@ -59,8 +68,9 @@ static fab_status create_world(struct fab_engine *engine, fab_comm **world)
     fab_status status =
         fab_comm_create(engine, FAB_WORLD_ID, members, size, engine->net.rank, world);
     fab_unlock(&engine->net.lock);
-    return status == FAB_OK && engine->settings.progress_thread ? fab_progress_thread_start(engine)
-                                                                : status;
+    FAB_TRY(status);
+    FAB_TRY(fab_tracing_begin(*world));
+    return engine->settings.progress_thread ? fab_progress_thread_start(engine) : FAB_OK;
 }
 
 static void leave(struct fab_engine *engine)
@@ -82,6 +92,7 @@ static void destroy(struct fab_engine *engine)
 {
     for (int i = 0; i < FAB_SPARE_SCRATCH; i++)
         free(engine->spare_scratch[i].memory);
+    fab_recorder_close(&engine->recorder);
     free(engine->operands);
     fab_tuning_destroy(&engine->tuning);
     free(engine);
@@ -126,11 +137,13 @@ fab_status fab_finalize(fab_comm *world)
                         world ? "not the world that fab_init gave" : "null");
     struct fab_engine *engine = world->engine;
     /* After a failure there is nobody to wait for, and the caller has heard of it already. */
-    fab_status status = has_failed(world) ? FAB_OK : fab_final_barrier(world);
+    bool failed = has_failed(world);
+    fab_status status = failed ? FAB_OK : fab_final_barrier(world);
 
     /* Closing the links may set errors of its own. */
     char error[FAB_SENTENCE_MAX];
     snprintf(error, sizeof error, "%s", fab_last_error());
+    fab_tracing_end(world, !failed && status == FAB_OK);
     leave(engine);
     destroy(engine);
     return fab_fail(status, "%s", error);

@@ -97,6 +97,7 @@ static void start(fab_request *request)
     struct fab_signature *recent = &comm->recent[request->call % FAB_RECENT_CALLS];
     *recent = call->signature;
     fab_signature_trace_roots(&call->signature, &comm->root_trace);
+    fab_recorder_note_call(&comm->engine->recorder, recent, comm->id, request->call);
     recent->root = call->signature.root;
     call->scratch = (struct fab_scratch){0};
     call->transports = 0;

@@ -4,6 +4,7 @@
 #define FAB_RUNTIME_ENGINE_ENGINE_H
 
 #include "coll/tuning.h"
+#include "runtime/engine/recorder.h"
 #include "runtime/net/net.h"
 
 /* Scratch memory that the last calls used, kept so that the next need not allocate. */
@@ -27,6 +28,7 @@ struct fab_engine {
     struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
     const void **operands; /* room for the widest fold */
 
+    struct fab_recorder recorder;
     unsigned passes;
     int64_t next_inspection;
 

@@ -64,6 +64,7 @@ void fab_progress_start(fab_request *request)
     }
     if (!fab_list_empty(&engine->net.notices))
         take_notices(engine);
+    fab_recorder_begin(&engine->recorder, request);
     request->ops->start(request);
     if (request->state == FAB_REQUEST_ACTIVE)
         advance(request);
@@ -89,6 +90,8 @@ static int64_t watch(struct fab_engine *engine)
     int64_t now = fab_clock_now();
     if (now >= engine->next_inspection)
         fab_watchdog_inspect(engine, now);
+    if (now >= engine->recorder.next_look)
+        fab_recorder_look(engine, now);
     return now;
 }
 
@@ -213,8 +216,10 @@ fab_status fab_progress_collect(fab_request *request)
 {
     bool finished = request->state == FAB_REQUEST_FINISHED;
     request->state = FAB_REQUEST_IDLE;
-    if (finished && request->failed)
+    if (finished && request->failed) {
+        fab_recorder_dump(request->comm);
         return fab_fail(request->comm->status, "%s", request->comm->failure);
+    }
     return finished && request->ops->outcome ? request->ops->outcome(request) : FAB_OK;
 }
 

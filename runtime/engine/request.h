@@ -45,6 +45,7 @@ struct fab_request {
     struct fab_list held;
     struct fab_list regions; /* the buffers of a persistent one */
     double timeout;
+    int64_t started_at; /* only in a traced job */
 
     /* For the watchdog: */
     bool moved;
@@ -69,6 +70,7 @@ static inline void fab_request_park(fab_request *request, struct fab_list *list)
 
 static inline void fab_request_finish(fab_request *request)
 {
+    fab_recorder_end(&request->comm->engine->recorder, request);
     fab_list_remove(&request->node);
     request->ops->stop(request);
     request->state = FAB_REQUEST_FINISHED;

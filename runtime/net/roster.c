@@ -45,7 +45,8 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     if (card.agreement != survey->first.agreement)
         return fab_fail(FAB_ERR_SETTING,
                         "rank %d on %s differs from rank 0 on %s in FABCOLL_ALGO, "
-                        "FABCOLL_REPRODUCIBLE or the rules in FABCOLL_TUNING",
+                        "FABCOLL_REPRODUCIBLE or the rules in FABCOLL_TUNING, or in whether "
+                        "FABCOLL_TRACE is set",
                         rank, card.host, survey->first.host);
 
     if (card.ports.count == 0 && survey->ranks_without_verbs++ == 0)

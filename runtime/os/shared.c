@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-fab_status fab_shared_create(size_t bytes, int *fd)
+fab_status fab_shared_create_named(const char *name, size_t bytes, int *fd)
 {
     /* Past this limit, ftruncate() would kill the process with SIGXFSZ. */
     struct rlimit limit;
@@ -16,7 +16,7 @@ fab_status fab_shared_create(size_t bytes, int *fd)
             "%zu bytes of shared memory exceed the file size limit; raise it with ulimit -f",
             bytes);
 
-    *fd = memfd_create("fabcoll", MFD_CLOEXEC);
+    *fd = memfd_create(name, MFD_CLOEXEC);
     if (*fd >= 0 && ftruncate(*fd, (off_t)bytes) == 0)
         return FAB_OK;
     fab_close(fd);

@@ -5,7 +5,13 @@
 
 #include "fabcoll.h"
 
-fab_status fab_shared_create(size_t bytes, int *fd);
+/* The name only shows in /proc. */
+fab_status fab_shared_create_named(const char *name, size_t bytes, int *fd);
+
+static inline fab_status fab_shared_create(size_t bytes, int *fd)
+{
+    return fab_shared_create_named("fabcoll", bytes, fd);
+}
 
 /* Undo with munmap(). */
 fab_status fab_shared_map(int fd, size_t bytes, void **memory);

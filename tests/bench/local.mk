@@ -6,6 +6,11 @@ tests_bench_yardstick_fabcoll_SOURCES = tests/bench/yardstick.c tests/bench/shim
 tests_bench_yardstick_fabcoll_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests/bench/shim
 tests_bench_yardstick_fabcoll_LDADD = runtime/libfabcoll.la
 
+EXTRA_DIST += tests/bench/recording.sh
+check_PROGRAMS += tests/bench/instructions
+tests_bench_instructions_LDADD = runtime/libfabcoll.la
+tests_bench_instructions_LDFLAGS = -no-install
+
 if HAVE_OMPI
 check_PROGRAMS += tests/bench/yardstick-openmpi
 tests_bench_yardstick_openmpi_SOURCES = tests/bench/yardstick.c

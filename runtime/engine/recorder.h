@@ -1,0 +1,64 @@
+/* What writes the journal, and the trace if there is one. A call pays only for the three inline
+ * functions, which read no clock unless the job is traced. */
+#ifndef FAB_RUNTIME_ENGINE_RECORDER_H
+#define FAB_RUNTIME_ENGINE_RECORDER_H
+
+#include "runtime/engine/journal.h"
+
+/* tests/bench/recording.sh builds with 0, to count what the hooks cost. */
+#ifndef FAB_RECORDS
+#define FAB_RECORDS 1
+#endif
+
+struct fab_engine;
+
+struct fab_recorder {
+    struct fab_journal *journal;
+    struct fab_trace *trace;     /* NULL unless FABCOLL_TRACE is set */
+    struct fab_tracing *tracing; /* likewise; it belongs to api/tracing.c */
+    int fd;                      /* -1 if the journal is in private memory */
+    int64_t waiting_since, next_look;
+    bool dumped;
+};
+
+/* Before the ranks meet, and after. These three are called without the lock. */
+fab_status fab_recorder_open(struct fab_recorder *recorder, const struct fab_boot *boot);
+void fab_recorder_join(struct fab_engine *engine);
+void fab_recorder_close(struct fab_recorder *recorder);
+
+/* Notes what the calling thread waits for. */
+void fab_recorder_look(struct fab_engine *engine, int64_t now);
+
+/* A request has failed with its communicator. The first time, this tells of the recent calls. */
+void fab_recorder_dump(fab_comm *comm);
+
+void fab_recorder_note_message(const fab_request *request);
+
+void fab_recorder_trace_begin(fab_request *request) __attribute__((cold));
+void fab_recorder_trace_end(const fab_request *request) __attribute__((cold));
+
+static inline void fab_recorder_note_call(struct fab_recorder *recorder,
+                                          const struct fab_signature *signature, uint64_t comm,
+                                          uint64_t number)
+{
+    struct fab_journal *journal = recorder->journal;
+    if (FAB_RECORDS)
+        journal->ring[journal->written++ % FAB_JOURNAL_ENTRIES] =
+            (struct fab_journal_entry){*signature, comm, (int64_t)number};
+}
+
+static inline void fab_recorder_begin(struct fab_recorder *recorder, fab_request *request)
+{
+    recorder->journal->running += FAB_RECORDS;
+    if (FAB_RECORDS && recorder->trace)
+        fab_recorder_trace_begin(request);
+}
+
+static inline void fab_recorder_end(struct fab_recorder *recorder, const fab_request *request)
+{
+    recorder->journal->running -= FAB_RECORDS;
+    if (FAB_RECORDS && recorder->trace)
+        fab_recorder_trace_end(request);
+}
+
+#endif
