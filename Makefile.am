@@ -29,12 +29,14 @@ include runtime/local.mk
 include launcher/local.mk
 include tools/local.mk
 include tools/common/local.mk
+include tools/info/local.mk
 include tools/topo/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/bench/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk
+include tests/info/local.mk
 include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/links/local.mk

@@ -9,6 +9,7 @@ base_libbase_la_SOURCES = \
 	base/log.c base/log.h \
 	base/random.c base/random.h \
 	base/settings.c base/settings.h \
+	base/shell.c base/shell.h \
 	base/siphash.c base/siphash.h \
 	base/status.c base/status.h \
 	base/text.c base/text.h

@@ -1,12 +1,12 @@
 #include "launcher/branches.h"
 
 #include "base/integer.h"
+#include "base/shell.h"
 #include "launcher/output.h"
 #include "launcher/process.h"
 #include "launcher/uplink.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct branch {
@@ -74,26 +74,6 @@ static void on_received(void *context, const struct fab_message *message, const 
     }
 }
 
-/* The path is the only text of ours that a shell ever reads. */
-static char *daemon_command(const char *path)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    char *quoted = fab_allocate(strlen(path) + 1, 3), *end = quoted;
-    for (; *path; path++) {
-        if (*path == '\n') {
-            end = stpcpy(end, "'\n'");
-            continue;
-        }
-        if (!strchr(plain, *path) && (unsigned char)*path < 0x80)
-            *end++ = '\\';
-        *end++ = *path;
-    }
-    char *command = fab_format("%s %s", quoted, FAB_DAEMON_FLAG);
-    free(quoted);
-    return command;
-}
-
 static fab_status start_branch(struct branch *branch, const char *rsh_path)
 {
     static const struct fab_channel_handlers channel_handlers = {on_received, on_broken, on_greeted,
@@ -104,7 +84,9 @@ static fab_status start_branch(struct branch *branch, const char *rsh_path)
     FAB_TRY(fab_pipe_open(errors));
 
     struct fab_strings arguments = {0};
-    char *command = daemon_command(job->fabrun);
+    /* The path is the only text of ours that a shell ever reads. */
+    char *command = fab_shell_command(job->fabrun, FAB_DAEMON_FLAG);
+    fab_insist(command, "make a command");
     fab_strings_add_all(&arguments, job->rsh.items);
     fab_strings_add(&arguments, job->logins.items[branch->host]);
     fab_strings_add(&arguments, command);

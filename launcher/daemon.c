@@ -7,6 +7,7 @@
 #include "launcher/input.h"
 #include "launcher/keeper.h"
 #include "launcher/machine.h"
+#include "launcher/notice.h"
 #include "launcher/output.h"
 #include "launcher/process.h"
 #include "launcher/ranks.h"
@@ -209,6 +210,8 @@ static void take_job(const struct fab_message *message, const void *payload)
         fail_with_last_error(FAB_EXIT_LAUNCHER);
         return;
     }
+    if (fab_job_remote_count(job) > 0)
+        fab_notice_post(job);
     self.fence_parts_needed = fab_branches_start(job, first, end, &handlers) + has_ranks;
     if (has_ranks && !self.stopping)
         arrive();

@@ -19,6 +19,7 @@ launcher_fabrun_SOURCES = \
 	launcher/loop.c launcher/loop.h \
 	launcher/machine.c launcher/machine.h \
 	launcher/main.c \
+	launcher/notice.c launcher/notice.h \
 	launcher/options.c launcher/options.h \
 	launcher/output.c launcher/output.h \
 	launcher/placement.c launcher/placement.h \

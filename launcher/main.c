@@ -1,5 +1,6 @@
 /* fabrun: starts the ranks of a job. protocol.h describes the processes that take part. */
 #include "base/random.h"
+#include "base/shell.h"
 #include "config.h"
 #include "launcher/daemon.h"
 #include "launcher/environment.h"
@@ -15,7 +16,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wordexp.h>
 
 /* Otherwise the first pipe that we open would be taken for one of them. */
 static void open_standard_streams(void)
@@ -24,19 +24,12 @@ static void open_standard_streams(void)
         fab_insist(fcntl(fd, F_GETFD) >= 0 || open("/dev/null", O_RDWR) == fd, "open /dev/null");
 }
 
-/* A program's path as it is, spaces and all, or else words as a shell splits them. */
 static fab_status split_rsh(const char *command, struct fab_strings *rsh)
 {
     wordexp_t words;
-    if (access(command, X_OK) == 0) {
-        fab_strings_add(rsh, command);
-    } else if (wordexp(command, &words, WRDE_NOCMD) == 0) {
-        fab_strings_add_all(rsh, words.we_wordv);
-        wordfree(&words);
-    }
-    if (rsh->count == 0)
-        return fab_fail(FAB_ERR_ARGUMENT,
-                        "--rsh is \"%.100s\", but must be a program and its arguments", command);
+    FAB_TRY(fab_shell_split("--rsh", command, &words));
+    fab_strings_add_all(rsh, words.we_wordv);
+    wordfree(&words);
     return FAB_OK;
 }
 

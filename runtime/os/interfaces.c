@@ -28,6 +28,15 @@ bool fab_devices_allow(const char *devices, const char *name, int port)
     return *devices == '\0' || lists(devices, name, port) != (*devices == '^');
 }
 
+bool fab_devices_allow_port(const char *devices, const char *name, int port, const char *interface)
+{
+    bool by_name = fab_devices_allow(devices, name, port);
+    if (*interface == '\0')
+        return by_name;
+    bool by_interface = fab_devices_allow(devices, interface, 0);
+    return *devices == '^' ? by_name && by_interface : by_name || by_interface;
+}
+
 static bool read_address(const struct ifaddrs *entry, struct fab_address *address)
 {
     if (!entry->ifa_addr || !entry->ifa_netmask)

@@ -18,6 +18,9 @@ struct fab_interfaces {
 /* Whether FABCOLL_DEVICES allows the device `name`, or its `port` if that is not 0. */
 bool fab_devices_allow(const char *devices, const char *name, int port);
 
+/* The same for an RDMA port, which on RoCE also goes by the name of its `interface`. */
+bool fab_devices_allow_port(const char *devices, const char *name, int port, const char *interface);
+
 /* Those that are up, but for loopback. If `devices` lists interfaces, only those, all as rails. */
 fab_status fab_interfaces_find(const char *devices, struct fab_interfaces *interfaces);
 

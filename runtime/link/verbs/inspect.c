@@ -31,11 +31,8 @@ static bool is_allowed(const struct fab_port *port, const struct ibv_gid_entry *
 {
     const char *devices = port->settings->devices;
     char interface[IF_NAMESIZE];
-    bool by_name = fab_devices_allow(devices, port->device_name, port->number);
-    if (!*devices || !if_indextoname(entry->ndev_ifindex, interface))
-        return by_name;
-    bool by_interface = fab_devices_allow(devices, interface, 0);
-    return *devices == '^' ? by_name && by_interface : by_name || by_interface;
+    bool named = *devices && if_indextoname(entry->ndev_ifindex, interface);
+    return fab_devices_allow_port(devices, port->device_name, port->number, named ? interface : "");
 }
 
 /* The table has holes, and its order differs between hosts and containers. */

@@ -7,6 +7,7 @@ runtime_link_verbs_libverbs_la_SOURCES = \
 	runtime/link/verbs/poll.c \
 	runtime/link/verbs/pool.c runtime/link/verbs/pool.h \
 	runtime/link/verbs/port.c runtime/link/verbs/port.h \
+	runtime/link/verbs/query.c runtime/link/verbs/query.h \
 	runtime/link/verbs/queue_pair.c runtime/link/verbs/queue_pair.h \
 	runtime/link/verbs/rail.c runtime/link/verbs/rail.h \
 	runtime/link/verbs/registration.c runtime/link/verbs/registration.h \

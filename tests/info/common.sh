@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# What the tests of fabinfo and the trace share.
+# shellcheck source=tests/launcher/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../launcher/common.sh"
+
+unset "${!FABCOLL_@}"
+# shellcheck disable=SC2034 # for the scripts that source this
+actor=$BUILD/tests/info/actor
+
+# expect_json FILTER EXPECTED [FILE]: by default in the file out.
+expect_json() {
+    expect_equal "$(jq -c "$1" "${3:-out}")" "$2"
+}
