@@ -76,6 +76,7 @@ struct fab_step {
     enum fab_step_kind kind;
     int repeats;
     bool serial;
+    bool independent; /* a copy of one block that the step before neither reads nor writes */
     int phase;
     int operands, own_row;
     struct fab_area copy;

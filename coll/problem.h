@@ -41,7 +41,7 @@ struct fab_machine {
     bool verbs;         /* every host has an RDMA port */
     int crowding;       /* ranks to a core, rounded up, where they are most crowded */
     int rails;          /* NICs of the host that has the most */
-    bool single_copy;   /* a rank can read a long message straight from its neighbour's buffer */
+    bool unpaced;       /* FABCOLL_PACING is off */
 };
 
 struct fab_problem {

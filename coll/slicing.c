@@ -1,18 +1,17 @@
 #include "coll/slicing.h"
 
+/* Long enough that the pause between two turns is lost in it. */
+#define TURN_BYTES (64 * FAB_MIB)
+
 /* Blocks that fill whole cache lines keep two ranks from writing to one line. */
 static size_t whole_lines(size_t elements, size_t unit, size_t most)
 {
     return fab_min(fab_round_up(elements, fab_max(FAB_CACHE_LINE / unit, 1)), most);
 }
 
-struct fab_slicing fab_slicing_for(const struct fab_method *method,
-                                   const struct fab_problem *problem, const struct fab_plan *plan,
-                                   bool in_place, size_t count, size_t unit)
+static struct fab_slicing cut(const struct fab_problem *problem, const struct fab_plan *plan,
+                              size_t bytes, size_t count, size_t unit)
 {
-    size_t bytes = method->chunk ? method->chunk(problem, plan->blocks) : FAB_CHUNK_BYTES;
-    if (fab_method_holds_all(method, plan, in_place))
-        bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
     if (bytes > FAB_CACHE_LINE)
         bytes -= bytes % FAB_CACHE_LINE;
     size_t chunk = fab_max(bytes / unit, 1);
@@ -20,7 +19,8 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
     if (!fab_collective_is_vector(problem->collective)) {
         /* Ranks with private counts differ in `count`, but only where one slice holds it all. */
         chunk = fab_clamp(count, 1, chunk);
-        return (struct fab_slicing){fab_max(fab_divide_up(count, chunk), 1), chunk, chunk};
+        return (struct fab_slicing){fab_max(fab_divide_up(count, chunk), 1), chunk,
+                                    .last_chunk = chunk};
     }
 
     size_t slice = chunk * plan->blocks;
@@ -28,5 +28,37 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
     size_t last = fab_divide_up(count - (slices - 1) * slice, plan->blocks);
     if (plan->blocks > 1)
         last = whole_lines(last, unit, chunk);
-    return (struct fab_slicing){slices, slices > 1 ? chunk : last, last};
+    return (struct fab_slicing){slices, slices > 1 ? chunk : last, .last_chunk = last};
+}
+
+static int paced_window(const struct fab_problem *problem, size_t message_bytes)
+{
+    size_t rails = fab_max(problem->machine.rails / problem->layout->most_local, 1);
+    /* With two, one slice's work on the host hides behind the other's messages. */
+    return (int)fab_clamp(rails * FAB_BURST_BYTES / fab_max(message_bytes, 1), 2, FAB_WINDOW_MAX);
+}
+
+struct fab_slicing fab_slicing_for(const struct fab_method *method,
+                                   const struct fab_problem *problem, const struct fab_plan *plan,
+                                   bool in_place, size_t count, size_t unit)
+{
+    size_t bytes = method->chunk ? method->chunk(problem, plan->blocks) : FAB_CHUNK_BYTES;
+    bool holds_all = fab_method_holds_all(method, plan, in_place);
+    if (holds_all)
+        bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
+    bool paced = plan->fans_in && !problem->machine.unpaced &&
+                 (problem->layout->hosts > 1 || !problem->machine.shared_memory);
+    /* Uneven turns would each last as long as their longest message. */
+    bool in_turns =
+        paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;
+
+    struct fab_slicing slicing = cut(problem, plan, in_turns ? TURN_BYTES : bytes, count, unit);
+    slicing.paced = paced;
+    slicing.in_turns = in_turns;
+    /* Within a host there is no latency to hide, and more slices would only spill the cache. */
+    slicing.window = in_turns ? 1
+                     : paced  ? paced_window(problem, slicing.chunk * unit)
+                     : method->traits & FAB_ON_ONE_HOST ? 2
+                                                        : FAB_WINDOW_MAX;
+    return slicing;
 }

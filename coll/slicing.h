@@ -2,7 +2,11 @@
  *
  * A slice of a vector is one stretch of it, divided into the plan's blocks. Where there is a block
  * for each rank, a slice is the same stretch of every block. Either way a block's part of a slice
- * is at most one chunk, so scratch memory does not grow with the count. */
+ * is at most one chunk, so scratch memory does not grow with the count.
+ *
+ * Slices also pace a plan in which many ranks send to one. A receiver calls for one message at a
+ * time in each slice, so the window bounds what can meet at its switch port. Where it can, a single
+ * slice takes whole blocks and its ranks move in turns, so that no port ever has two senders. */
 #ifndef FAB_COLL_SLICING_H
 #define FAB_COLL_SLICING_H
 
@@ -15,12 +19,18 @@
 /* The most that a slice holds over all its blocks, if a plan keeps them all. A board row's size. */
 #define FAB_SLICE_BYTES (2 * FAB_MIB)
 
-enum { FAB_BOARD_BLOCKS_MAX = FAB_SLICE_BYTES / FAB_PARTIAL_MAX };
+/* What several ranks together may have on the way to one, on each of its rails. */
+#define FAB_BURST_BYTES (384 * FAB_KIB)
+
+enum { FAB_WINDOW_MAX = 8, FAB_BOARD_BLOCKS_MAX = FAB_SLICE_BYTES / FAB_PARTIAL_MAX };
 
 struct fab_slicing {
     uint64_t slices;   /* at least one: an empty call still meets the other ranks */
     size_t chunk;      /* elements of each block in a slice */
     size_t last_chunk; /* the same in a vector's last slice, which is shared out evenly too */
+    int window;        /* the most slices that should be under way at once */
+    bool paced;        /* messages that could make a burst wait to be called for */
+    bool in_turns;     /* an exchange finishes each repeat before it begins the next */
 };
 
 /* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */

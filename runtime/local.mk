@@ -41,7 +41,6 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/flow.c runtime/net/flow.h \
 	runtime/net/handshake.c runtime/net/handshake.h \
 	runtime/net/net.c runtime/net/net.h \
-	runtime/net/pacer.c runtime/net/pacer.h \
 	runtime/net/peer.c runtime/net/peer.h \
 	runtime/net/rails.c runtime/net/rails.h \
 	runtime/net/roster.c runtime/net/roster.h \

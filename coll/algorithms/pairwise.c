@@ -1,9 +1,10 @@
 /* Pairwise: every block goes straight to the member that needs it.
  *
  * In turn k a member sends to the one k ahead and receives from the one k behind, so no link has
- * two senders. No turn waits for another, so receivers must keep that order by pacing. To reduce,
- * the owner of a segment collects everyone's contribution and folds them at once: as few bytes as a
- * ring, in the rank tree's order, and with one rounding. The price is a connection to every member.
+ * two senders. No turn need wait for another; on a network, slicing.h says how far they may drift.
+ * To reduce, the owner of a segment collects everyone's contribution and folds them at once: as few
+ * bytes as a ring, in the rank tree's order, and with one rounding. The price is a connection to
+ * every member.
  *
  *   alltoall, allgather, reduce-scatter, gather, scatter   a + (n-1) messages + (n-1)/n m b
  *   allreduce, reduce                                      twice that */
@@ -36,6 +37,13 @@ static struct fab_move collect(const struct fab_task *task)
     return fab_from(behind(task), fab_each_segment(task, task->me - 1, -1), task->out);
 }
 
+static void keep_own_segment(const struct fab_task *task)
+{
+    struct fab_move copy = fab_local(own_segment(task), task->in, task->out);
+    if (!task->in_place)
+        fab_add_step(task, (struct fab_step){FAB_MOVE, 1, .independent = true, .move = copy});
+}
+
 static void note_fan_in(const struct fab_task *task)
 {
     task->plan->fans_in = task->size > 2;
@@ -51,7 +59,7 @@ static void build_alltoall(const struct fab_task *task)
                      fab_local(fab_segments(task, task->me + 1, task->size - 1), task->in, from));
     }
     fab_add_exchange(task, task->size - 1, deal(task, from), collect(task));
-    fab_add_pass_through(task, own_segment(task));
+    keep_own_segment(task);
 }
 
 static void build_allgather(const struct fab_task *task)
@@ -59,7 +67,7 @@ static void build_allgather(const struct fab_task *task)
     note_fan_in(task);
     fab_add_exchange(task, task->size - 1, fab_to(ahead(task), own_segment(task), task->in),
                      collect(task));
-    fab_add_pass_through(task, own_segment(task));
+    keep_own_segment(task);
 }
 
 static void build_gather(const struct fab_task *task)
@@ -67,7 +75,7 @@ static void build_gather(const struct fab_task *task)
     note_fan_in(task);
     if (task->me == task->root) {
         fab_add_receive(task, task->size - 1, collect(task));
-        fab_add_pass_through(task, own_segment(task));
+        keep_own_segment(task);
     } else {
         fab_add_send(task, 1, fab_to(fab_member(task, task->root), own_segment(task), task->in));
     }
@@ -77,7 +85,7 @@ static void build_scatter(const struct fab_task *task)
 {
     if (task->me == task->root) {
         fab_add_send(task, task->size - 1, deal(task, task->in));
-        fab_add_pass_through(task, own_segment(task));
+        keep_own_segment(task);
     } else {
         fab_add_receive(task, 1,
                         fab_from(fab_member(task, task->root), own_segment(task), task->out));

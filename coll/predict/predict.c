@@ -5,10 +5,14 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* Of a call that moves in turns, so many stand for them all. */
+enum { TURNS_ROUTED_MAX = 32, ALL_TURNS = -1 };
+
 struct tally {
     const struct fab_traffic *traffic;
     const struct fab_site *site;
     struct fab_prediction *prediction;
+    int turn;
     struct fab_routes routes;
     struct fab_inbox inbox;
     double *sent;    /* by rank */
@@ -57,6 +61,12 @@ static fab_status route_to_leaf(struct tally *tally, int leaf)
     for (int rank = 0; rank < tally->traffic->problem.layout->size; rank++) {
         if (site->fabric->ports[site->port_of[rank]].leaf != leaf)
             continue;
+        if (tally->turn != ALL_TURNS) {
+            const struct fab_plan *plan = &tally->traffic->plans[0][rank];
+            FAB_TRY(route(tally, fab_plan_peer(plan, &plan->steps->receive, tally->turn), rank,
+                          (double)tally->traffic->problem.bytes));
+            continue;
+        }
         fab_inbox_fill(inbox, tally->traffic, rank, FAB_ALL_VARIANTS);
         for (int i = 0; i < inbox->count; i++) {
             int sender = inbox->senders[i];
@@ -101,8 +111,37 @@ static fab_status load_links(struct tally *tally)
     return FAB_OK;
 }
 
-/* The most hosts that a rank sends to and receives from in one step, each turn at its own pace. */
-static int free_running_peers(const struct fab_traffic *traffic)
+static fab_status tally_turn(const struct fab_traffic *traffic, const struct fab_site *site,
+                             int turn, struct fab_prediction *prediction)
+{
+    *prediction = (struct fab_prediction){0};
+    struct tally tally = {traffic, site, prediction, .turn = turn};
+    fab_status status = load_links(&tally);
+    fab_routes_destroy(&tally.routes);
+    fab_inbox_destroy(&tally.inbox);
+    free(tally.sent);
+    free(tally.waiting);
+    return status;
+}
+
+/* Each turn lasts as long as its own busiest link needs, and that is not always the same link. */
+static fab_status time_turns(const struct fab_traffic *traffic, const struct fab_site *site,
+                             double *seconds)
+{
+    int turns = traffic->problem.layout->size - 1, routed = (int)fab_min(turns, TURNS_ROUTED_MAX);
+    *seconds = 0;
+    for (int i = 0; i < routed; i++) {
+        struct fab_prediction turn;
+        fab_status status = tally_turn(traffic, site, (2 * i + 1) * turns / (2 * routed), &turn);
+        free(turn.loads);
+        FAB_TRY(status);
+        *seconds += turn.busiest_seconds * turns / routed;
+    }
+    return FAB_OK;
+}
+
+/* The most hosts that a rank sends to and receives from in one step. */
+static int changing_peers(const struct fab_traffic *traffic)
 {
     const struct fab_layout *layout = traffic->problem.layout;
     int peers = 1;
@@ -117,41 +156,37 @@ static int free_running_peers(const struct fab_traffic *traffic)
     return peers;
 }
 
-/* Such ranks drift apart, so that messages queue at some hosts while others' links stand idle. In a
- * closed network of like queues, with m messages to a queue, that adds 1/m to the time. A host has
- * two queues, out and in, and one time in `peers` a message meets only its own kind. */
-static double drift_seconds(const struct fab_traffic *traffic, const struct fab_site *site,
-                            const double *loads)
+/* Unless they move in turns, such ranks drift apart, so that messages queue on some links while
+ * others stand idle. The share that this adds falls with the messages under way on a link. Its
+ * factor of a half is fitted to TCP in netlab. */
+static fab_status time_links(const struct fab_traffic *traffic, const struct fab_site *site,
+                             double busiest, double *seconds)
 {
-    const struct fab_fabric *fabric = site->fabric;
-    double busiest = 0;
-    for (int link = 0; link < 2 * fabric->port_count; link++)
-        if (loads[link] > 0)
-            busiest = fmax(busiest, fab_wire_seconds(loads[link], fabric->ports[link / 2].rate));
-    size_t messages =
-        site->window * fab_divide_up(traffic->problem.layout->most_local, fabric->rails);
-    return busiest * 2 * (1 - 1.0 / free_running_peers(traffic)) / (double)messages;
+    int peers = changing_peers(traffic);
+    if (peers > 1 && traffic->slicing.in_turns) {
+        FAB_TRY(time_turns(traffic, site, seconds));
+        *seconds = fmax(*seconds, busiest);
+        return FAB_OK;
+    }
+    size_t messages = traffic->slicing.window *
+                      fab_divide_up(traffic->problem.layout->most_local, site->fabric->rails);
+    *seconds = busiest * (1 + (1 - 1.0 / peers) / 2 / (double)messages);
+    return FAB_OK;
 }
 
 fab_status fab_predict(const struct fab_traffic *traffic, const struct fab_site *site,
                        struct fab_prediction *prediction)
 {
-    *prediction = (struct fab_prediction){0};
-    struct tally tally = {traffic, site, .prediction = prediction};
-    fab_status status = load_links(&tally);
-    fab_routes_destroy(&tally.routes);
-    fab_inbox_destroy(&tally.inbox);
-    free(tally.sent);
-    free(tally.waiting);
-    FAB_TRY(status);
+    double on_links;
+    FAB_TRY(tally_turn(traffic, site, ALL_TURNS, prediction));
+    FAB_TRY(time_links(traffic, site, prediction->busiest_seconds, &on_links));
     FAB_TRY(fab_predict_slice(traffic, site, &prediction->slice_seconds));
 
     /* Slices finish `gap` apart at best, and none starts until the one a window before it ends. */
-    double gap = (prediction->busiest_seconds + drift_seconds(traffic, site, prediction->loads)) /
-                 traffic->slices;
+    double gap = on_links / traffic->slices;
     double first = prediction->slice_seconds = fmax(prediction->slice_seconds, gap);
-    double windows = floor((traffic->slices - 1) / site->window);
-    prediction->seconds = first + windows * fmax(first, site->window * gap) +
-                          (traffic->slices - 1 - windows * site->window) * gap;
+    double windows = floor((traffic->slices - 1) / traffic->slicing.window);
+    prediction->seconds = first + windows * fmax(first, traffic->slicing.window * gap) +
+                          (traffic->slices - 1 - windows * traffic->slicing.window) * gap;
     return FAB_OK;
 }

@@ -15,8 +15,8 @@ struct fab_site {
     const struct fab_fabric *fabric; /* with a rate on every link that is up */
     const int *port_of;              /* by rank */
     double latency;                  /* of a message between hosts, in seconds */
-    int window;                      /* slices under way at once */
-    bool sprays;                     /* otherwise each pair of ranks hashes to one path */
+
+    bool sprays; /* otherwise each pair of ranks hashes to one path */
     uint64_t hash_seed;
     int slow_rank;    /* or -1 */
     double slow_rate; /* at which it sends and receives, within its host too */

@@ -84,7 +84,8 @@ static bool exchange(struct run *run, int rank, const struct fab_step *step)
 {
     struct runner *runner = &run->runners[rank];
     while (runner->received < step->repeats) {
-        int limit = step->serial ? runner->received + 1 : step->repeats;
+        int limit =
+            step->serial || run->traffic->slicing.in_turns ? runner->received + 1 : step->repeats;
         for (; step->send.blocks.count > 0 && runner->sent < limit; runner->sent++) {
             struct transfer out = transfer_of(run, rank, &step->send, runner->sent);
             runner->sent_until = fmax(runner->sent_until, runner->now) + out.seconds;

@@ -59,6 +59,7 @@ fab_status fab_traffic_init(struct fab_traffic *traffic, const struct fab_proble
                                                  FAB_TRAFFIC_ELEMENT_BYTES);
     if ((method->traits & FAB_ALTERNATES) && slicing.slices > 1)
         FAB_TRY(build_plans(traffic, 1));
+    traffic->slicing = slicing;
     sort_slices(traffic, slicing, count);
     return FAB_OK;
 }

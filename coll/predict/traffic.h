@@ -27,7 +27,8 @@ struct fab_traffic {
     size_t messages, steps;    /* of all ranks, in the first slice */
     int kind_count;
     struct fab_slice_kind kinds[3]; /* the first slice is of the first kind */
-    double slices;                  /* a short last one counts as a fraction */
+    struct fab_slicing slicing;
+    double slices; /* a short last one counts as a fraction */
 };
 
 /* The layout must outlive the result, which is to be destroyed even after a failure. */

@@ -19,13 +19,14 @@ const char *fab_version(void)
     return PACKAGE_VERSION;
 }
 
-/* A digest of all that steers the choice of algorithm, or adds calls. */
+/* A digest of all that steers the choice of algorithm and of slices, or adds calls. */
 static uint64_t agreement(const struct fab_engine *engine)
 {
+    const struct fab_settings *settings = &engine->settings;
     uint64_t algorithm = engine->algorithm ? 1 + fab_algorithm_index(engine->algorithm) : 0;
-    bool traced = fab_trace_is_wanted(engine->settings.trace);
-    return fab_hash(fab_hash(engine->tuning.digest + traced, algorithm),
-                    engine->settings.reproducible);
+    uint64_t modes =
+        settings->reproducible | settings->pacing << 1 | fab_trace_is_wanted(settings->trace) << 2;
+    return fab_hash(fab_hash(engine->tuning.digest, algorithm), modes);
 }
 
 static fab_status join(struct fab_engine *engine, const fab_config *config)

@@ -53,7 +53,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
             .whole = find_whole(lane, move, half->repeat, range, bytes),
             .regions = &lane->call->request.regions,
         };
-        flow->paced = lane->plan->fans_in && flow->peer &&
+        flow->paced = call->schedule->slicing.paced && flow->peer &&
                       bytes * lane->plan->blocks > FAB_BURST_BYTES &&
                       !fab_net_is_neighbour(flow->peer->net, flow->peer->rank);
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
@@ -201,8 +201,12 @@ enum fab_progress fab_lane_exchange(struct fab_lane *lane)
 
     bool moved = false;
     for (int round; (round = (int)fab_min(sending->repeat, receiving->repeat)) < step->repeats;) {
-        int limit = step->serial ? round + 1 : step->repeats;
-        /* Sending first gives the peer its work before we turn to what has come. */
+        int limit =
+            step->serial || lane->call->schedule->slicing.in_turns ? round + 1 : step->repeats;
+        /* Sending first gives the peer its work before we turn to what has come. But a call for
+         * a long message must not queue behind our own. */
+        if (lane->slot_bytes > FAB_BURST_BYTES / lane->plan->blocks)
+            moved |= advance_receiving(lane, limit);
         moved |= advance_sending(lane, limit);
         moved |= advance_receiving(lane, limit);
         if (sending->repeat < limit || receiving->repeat < limit)

@@ -70,6 +70,30 @@ static void run_local(const struct fab_lane *lane, const struct fab_step *step)
     }
 }
 
+/* Does up to `bytes` more of an independent step. Returns whether there was any left. */
+static bool copy_on(struct fab_lane *lane, const struct fab_step *step, size_t bytes)
+{
+    const struct fab_move *move = &step->move;
+    size_t unit = lane->call->schedule->unit_bytes;
+    struct fab_piece piece = fab_piece_at(lane, move, fab_span_at(lane->plan, &move->blocks, 0), 0);
+    size_t count = fab_min(piece.count - lane->copied, bytes / unit);
+    if (count == 0)
+        return false;
+    fab_piece_store(lane, move, 0, piece, lane->copied,
+                    fab_piece_address(lane, &move->from, 0, piece) + lane->copied * unit, count);
+    lane->copied += count;
+    return true;
+}
+
+/* A lane that moves in turns has no other beside it to use the time that it waits. */
+static bool work_ahead(struct fab_lane *lane)
+{
+    const struct fab_step *next = lane->step + 1;
+    return lane->call->schedule->slicing.in_turns &&
+           next != lane->plan->steps + lane->plan->step_count && next->independent &&
+           copy_on(lane, next, FAB_CHUNK_BYTES);
+}
+
 static bool agrees(const struct fab_lane *lane, const struct fab_flag *flag, int rank)
 {
     const fab_request *request = &lane->call->request;
@@ -124,7 +148,11 @@ static enum fab_progress run_step(struct fab_lane *lane)
         lane->signalled = lane->unannounced = true;
         return FAB_DONE;
     default:
-        run_local(lane, lane->step);
+        if (lane->copied > 0)
+            copy_on(lane, lane->step, SIZE_MAX);
+        else
+            run_local(lane, lane->step);
+        lane->copied = 0;
         return FAB_DONE;
     }
 }
@@ -149,6 +177,7 @@ static bool begin(struct fab_lane *lane)
     lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
     lane->length = schedule->shape.count - lane->start;
     lane->signalled = lane->unannounced = false;
+    lane->copied = 0;
     lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
     return true;
 }
@@ -168,7 +197,7 @@ enum fab_progress fab_lane_advance(struct fab_lane *lane)
         if (lane->unannounced)
             fab_board_announce(lane->call->request.comm->board);
         lane->unannounced = false;
-        return moved ? FAB_MOVED : progress;
+        return moved || (progress == FAB_STUCK && work_ahead(lane)) ? FAB_MOVED : progress;
     }
     if (lane->call->schedule->uses_board)
         fab_board_finish(lane->call->request.comm->board, &lane->turn);

@@ -44,6 +44,7 @@ struct fab_lane {
     int awaited;     /* repeats of an await that have passed */
     int awaited_row; /* on the board, or -1 */
 
+    size_t copied; /* elements of an independent step that were done early */
     struct fab_half sending, receiving;
     struct fab_outflow out;
     struct fab_inflow in;

@@ -13,14 +13,13 @@
 /* Below this, an output that is written again and again may still be in a large cache. */
 #define STREAMED_BYTES (24 * FAB_MIB)
 
-static int choose_window(const struct fab_schedule *schedule, const struct fab_method *method)
+static int choose_window(const struct fab_schedule *schedule)
 {
     const struct fab_shape *shape = &schedule->shape;
     /* Here a slice's result may land on the input of earlier slices. */
     if (shape->collective == FAB_REDUCE_SCATTER && shape->uneven && shape->in_place)
         return 1;
-    /* Within a host there is no latency to hide, and more slices would only spill the cache. */
-    size_t window = method->traits & FAB_ON_ONE_HOST ? 2 : FAB_WINDOW_MAX;
+    size_t window = schedule->slicing.window;
     if (schedule->lane_scratch > 0)
         window = fab_clamp(CALL_SCRATCH_BYTES / schedule->lane_scratch, 1, window);
     return (int)fab_min(window, schedule->slicing.slices);
@@ -49,7 +48,7 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
         problem->bytes * (fab_collectives[shape->collective].blocks_out ? plans->blocks : 1);
     schedule->streams =
         (method->traits & FAB_ON_ONE_HOST) && output_bytes >= STREAMED_BYTES && !shape->in_place;
-    schedule->window = choose_window(schedule, method);
+    schedule->window = choose_window(schedule);
     return FAB_OK;
 }
 

@@ -5,7 +5,7 @@
 #include "coll/slicing.h"
 #include "runtime/link/wire.h"
 
-enum { FAB_WINDOW_MAX = 8, FAB_SCHEDULES_CACHED = 16 };
+enum { FAB_SCHEDULES_CACHED = 16 };
 
 struct fab_shape {
     size_t count;      /* of the vector, or of the longest block */

@@ -10,6 +10,11 @@
 /* Records with this much room are kept for reuse, so that short fragments allocate nothing. */
 enum { COMMON_ROOM = 128 };
 
+/* A long message waits while its path has more than both of these ahead of it. That keeps queues
+ * short for answers, and leaves the choice of path until more is known. */
+#define FLIGHT_BYTES (256 * FAB_KIB)
+#define FLIGHT_TIME  (3 * FAB_MILLISECOND)
+
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle
  * is believed a little quicker each time, or a single bad moment would keep it idle for ever. */
 #define MEMORY      8.0f
@@ -141,6 +146,12 @@ static struct fab_strand *quickest_strand(struct fab_bond *bond, size_t bytes)
     return best;
 }
 
+static bool is_loaded(const struct fab_strand *strand)
+{
+    return strand->bytes_in_flight >= FLIGHT_BYTES &&
+           (float)strand->bytes_in_flight * nanoseconds_per_byte(strand, FLIGHT_TIME) > FLIGHT_TIME;
+}
+
 static void forgive_idle_strands(struct fab_bond *bond)
 {
     for (int i = 0; i < bond->strand_count; i++)
@@ -234,7 +245,9 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     }
     size_t room = parcel.piece_count * sizeof *parcel.pieces;
     struct fab_strand *strand = quickest_strand(bond, header->bytes);
-    struct record *record = strand && has_room(bond) ? create_record(bond, room) : NULL;
+    if (!strand || !has_room(bond) || (header->offset >= FLIGHT_BYTES && is_loaded(strand)))
+        return false;
+    struct record *record = create_record(bond, room);
     if (!record)
         return false;
     if (parcel.target && parcel.target->epoch != strand->remote_epoch)

@@ -14,7 +14,7 @@ static size_t credit_for(size_t bytes)
 static bool says_ready_unasked(const struct fab_flow *flow)
 {
     const struct fab_net *net = flow->peer->net;
-    return !flow->asks && !flow->paced && flow->bytes_left > net->eager_max &&
+    return !flow->asks && (flow->paced || flow->bytes_left > net->eager_max) &&
            !fab_net_is_neighbour(net, flow->peer->rank);
 }
 
@@ -37,7 +37,7 @@ static struct fab_region *find_region(const struct fab_flow *flow, const void *a
 static bool can_lend(const struct fab_flow *flow, struct fab_link *link)
 {
     return flow->whole && flow->bytes_left >= FAB_LEND_BYTES_LEAST && link->lending &&
-           flow->peer->net->roster.machine.single_copy && link->lending->works(link);
+           flow->peer->net->roster.single_copy && link->lending->works(link);
 }
 
 static bool ask(const struct fab_flow *flow, struct fab_link *link, bool lends)
@@ -187,22 +187,10 @@ static void say_ready(struct fab_inflow *in)
     fab_peer_post(flow->peer, &header, &target);
 }
 
-void fab_inflow_grant(struct fab_pace *pace)
-{
-    say_ready(fab_container_of(pace, struct fab_inflow, pace));
-}
-
-static void count_for_pacer(struct fab_inflow *in, size_t bytes)
-{
-    if (in->pace.sender)
-        fab_pacer_count(&in->flow.peer->net->pacer, &in->pace, bytes);
-}
-
 static void close_inflow(struct fab_inflow *in, enum fab_inflow_state state)
 {
     in->state = state;
     fab_list_remove(&in->node);
-    count_for_pacer(in, SIZE_MAX);
 }
 
 static bool pull_loan(const struct fab_flow *flow, const struct fab_header *ask,
@@ -223,8 +211,6 @@ static void answer(struct fab_inflow *in, const struct fab_header *ask, const vo
         struct fab_header header = header_for(flow, FAB_FRAGMENT_PULLED);
         fab_peer_post(flow->peer, &header, NULL);
         close_inflow(in, FAB_INFLOW_DONE);
-    } else if (flow->paced && in->bytes > 0) {
-        fab_pacer_ask(&flow->peer->net->pacer, &in->pace, flow->peer, in->bytes);
     } else {
         say_ready(in);
     }
@@ -248,8 +234,6 @@ static void feed(struct fab_inflow *in, const struct fab_header *header, const v
         flow->peer->net->data_arrived = true;
         if (flow->bytes_left == 0)
             close_inflow(in, FAB_INFLOW_DONE);
-        else
-            count_for_pacer(in, header->bytes);
     }
     return_credit(flow->peer, header);
 }
@@ -266,7 +250,7 @@ void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening)
     in->state = FAB_INFLOW_POSTED;
     in->bytes = in->flow.bytes_left;
     in->exposed = false;
-    in->pace.sender = NULL;
+
     fab_list_append(&peer->inflows, &in->node);
     if (opening) {
         feed_kept(in, opening);

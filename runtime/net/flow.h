@@ -28,7 +28,7 @@ struct fab_flow {
     size_t bytes_left;
     char *whole; /* if not NULL, the message is to be copied from or to this one stretch */
     bool asks;   /* the receiver may expect another length, so it cannot tell when to say READY */
-    bool paced;  /* others may be sending to the receiver too, so it asks and waits its turn */
+    bool paced;  /* others may be sending to the receiver too, so it is never on credit */
     bool tagged;
     bool synchronous; /* never on credit, so that finishing shows that the receiver was there */
     struct fab_list *regions; /* its request's own, or NULL */
@@ -80,7 +80,7 @@ struct fab_inflow {
     struct fab_signature theirs; /* after a mismatch */
     size_t bytes;
     bool exposed; /* a device may be writing to `whole` */
-    struct fab_pace pace;
+
     struct fab_list node;
 };
 
@@ -88,9 +88,6 @@ struct fab_inflow {
 void fab_inflow_post(struct fab_inflow *in, struct fab_fragment *opening);
 /* Afterwards nothing lands. */
 void fab_inflow_cancel(struct fab_inflow *in);
-
-/* For the pacer to call. */
-void fab_inflow_grant(struct fab_pace *pace);
 
 /* Whether the message is in, and its sender is sure to finish with no more help from us. */
 static inline bool fab_inflow_done(const struct fab_inflow *in)

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "runtime/net/flow.h"
+
 #include "runtime/net/handshake.h"
 #include "runtime/net/rails.h"
 #include "runtime/net/segment.h"
@@ -109,8 +109,6 @@ static fab_status join_belfry(struct fab_net *net, double timeout)
 
 static fab_status start_serving(struct fab_net *net, const struct fab_settings *settings)
 {
-    int rails = net->roster.machine.rails / fab_layout_local_size(&net->roster.layout, net->rank);
-    fab_pacer_init(&net->pacer, fab_inflow_grant, rails, settings->pacing);
     fab_upkeep_init(net, settings->path_timeout);
     fab_shm_hub_init(&net->shm, fab_layout_local_size(&net->roster.layout, net->rank));
     add_hub(net, &net->shm.hub);
@@ -149,6 +147,7 @@ static fab_status join(struct fab_net *net, const struct fab_settings *settings)
     if (net->size > 1)
         FAB_TRY(open_doors(net, settings));
     FAB_TRY(find_place(net, settings->topology));
+    net->roster.machine.unpaced = !settings->pacing;
     return net->size > 1 ? start_serving(net, settings) : FAB_OK;
 }
 

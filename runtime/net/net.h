@@ -6,7 +6,6 @@
 #include "runtime/link/bond.h"
 #include "runtime/link/shm.h"
 #include "runtime/link/tcp.h"
-#include "runtime/net/pacer.h"
 #include "runtime/net/roster.h"
 #include "runtime/os/interfaces.h"
 #include "runtime/os/service.h"
@@ -52,7 +51,6 @@ struct fab_net {
     uint64_t hellos_sent;
     struct fab_bonds bonds;
     int bond_count;
-    struct fab_pacer pacer;
     struct fab_net_watch ticker;
     int64_t tick;
     int ticks_stalled;               /* in a row, with a thread asleep and no data arriving */

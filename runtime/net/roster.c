@@ -187,7 +187,8 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     roster->transports = bulletin->transports;
     roster->machine =
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
-                             (int)bulletin->crowding, (int)bulletin->rails, bulletin->all_can_pull};
+                             (int)bulletin->crowding, .rails = (int)bulletin->rails};
+    roster->single_copy = bulletin->all_can_pull;
     if (bulletin->seated) {
         roster->seats = malloc(size * sizeof *roster->seats);
         if (!roster->seats)

@@ -32,6 +32,7 @@ struct fab_card {
 struct fab_roster {
     uint8_t secret[FAB_SECRET_BYTES];
     unsigned transports; /* allowed on every rank */
+    bool single_copy;    /* a rank can read a long message straight from its neighbour's buffer */
     struct fab_machine machine;
     struct fab_layout layout; /* with no regard to the fabric */
     struct fab_seat *seats;   /* by rank; NULL if the fabric is unknown */

@@ -407,7 +407,6 @@ static void on_tick(struct fab_watch *watch, bool expired)
         if (peer->routes && !peer->lost_at)
             net->path_overdue |= tend(peer->routes, sound);
     }
-    fab_pacer_tick(&net->pacer);
     fab_net_serve(net, 1);
     fab_service_set_deadline(&net->service, watch, net->tick);
 }

@@ -14,7 +14,7 @@ predict() {
 }
 
 expect_seconds() {
-    expect_json "(.seconds - $1 | fabs) < 1e-6 or .seconds" true
+    expect_json "if (.seconds - ($1) | fabs) < 1e-6 then true else .seconds end" true
 }
 
 two_leaves() {
@@ -81,11 +81,23 @@ test_oversubscription_slows_an_alltoall() {
     expect_json .bandwidth_limit_seconds 16
 }
 
+# The allreduce has 32 slices of 8 messages, and takes 3 of them at a time.
 test_only_ranks_that_run_freely_drift() {
+    predict allreduce --algo pairwise --ranks 5 --size 20M
+    expect_seconds '32 * (1 + (3 / 4) / 2 / 3)'
     predict alltoall --algo pairwise --ranks 5 --size 4M
-    expect_seconds '16 * (1 + 2 * (3 / 4) / 8)'
+    expect_seconds 16
     predict scatter --algo pairwise --ranks 5 --size 4M
     expect_seconds 16
+}
+
+# In the hostfile's order, the 4 odd turns send all of a leaf's blocks up, and the 3 even ones none.
+test_each_turn_waits_for_its_own_busiest_link() {
+    two_leaves
+    predict alltoall conf --algo pairwise --size 1M --oversubscription 4:1 --hostfile hostfile \
+        --ranks-per-host 1 --ignore-topology
+    expect_json .bandwidth_limit_seconds 16
+    expect_seconds '4 * 4 + 3 * 1'
 }
 
 test_spraying_shares_links_that_hashing_crowds() {

@@ -34,7 +34,7 @@ static void place(int size, enum placement placement)
     assert_int_equal(
         fab_layout_init(&trial.layout, size, hosts, placement == RAGGED ? seats : NULL), FAB_OK);
     trial.problem =
-        (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1, 1, true}};
+        (struct fab_problem){.layout = &trial.layout, .machine = {true, true, 1, .rails = 1}};
 }
 
 static void build(void)

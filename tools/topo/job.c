@@ -198,7 +198,6 @@ static void describe_site(struct topo_job *job)
         .fabric = job->fabric,
         .port_of = job->port_of,
         .latency = tool_parse_latency("latency", options->latency ? options->latency : "2us"),
-        .window = FAB_WINDOW_MAX,
         .sprays = strcasecmp(routing, "spray") == 0,
         .hash_seed = tool_parse_count("seed", options->seed, 0, INT_MAX, 0),
         .slow_rank = -1,
