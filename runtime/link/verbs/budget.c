@@ -51,11 +51,13 @@ struct fab_budget fab_budget_plan(int ranks, int ports)
     };
 }
 
-bool fab_budget_allow(const struct fab_budget *budget, bool own_receives,
+bool fab_budget_allow(const struct fab_budget *budget, bool own_receives, int requests_max,
                       struct fab_allowance *allowance)
 {
     *allowance = allowance_of(LONG_DEPTH, own_receives ? FAB_OWN_RECEIVES_MAX : 0);
     if (budget->spent_bytes + allowance->bytes > budget->generous_bytes)
         *allowance = allowance_of(SHORT_DEPTH, own_receives ? OWN_RECEIVES_LEAST : 0);
+    *allowance = allowance_of((int)fab_min(allowance->depth, requests_max),
+                              (int)fab_min(allowance->receives, requests_max));
     return budget->spent_bytes + allowance->bytes <= budget->path_bytes;
 }

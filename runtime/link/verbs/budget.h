@@ -32,7 +32,7 @@ struct fab_budget fab_budget_plan(int ranks, int ports);
 
 /* The first paths get long queues, as far as that leaves enough for all that may follow. Returns
  * false if nothing is left. The caller adds what it uses to `spent_bytes`. */
-bool fab_budget_allow(const struct fab_budget *budget, bool own_receives,
+bool fab_budget_allow(const struct fab_budget *budget, bool own_receives, int requests_max,
                       struct fab_allowance *allowance);
 
 #endif

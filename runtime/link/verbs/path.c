@@ -72,7 +72,7 @@ static fab_status admit(struct fab_verbs *verbs, int port, struct fab_verbs_path
     while (handle <= verbs->budget.paths_max && verbs->paths[handle])
         handle++;
     if (handle > verbs->budget.paths_max ||
-        !fab_budget_allow(&verbs->budget, !rail->receives, &allowance))
+        !fab_budget_allow(&verbs->budget, !rail->receives, rail->port->requests_max, &allowance))
         return fab_fail(FAB_ERR_SYSTEM, "%s%s would pin too much memory with more than %d paths",
                         rail->port->name,
                         rail->receives ? "" : ", which has no shared receive queue,",

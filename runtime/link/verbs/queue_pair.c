@@ -42,7 +42,7 @@ fab_status fab_queue_pair_create(struct fab_queue_pair *pair, struct fab_rail *r
                                  const struct fab_allowance *allowance)
 {
     const struct fab_port *port = rail->port;
-    *pair = (struct fab_queue_pair){.depth = (int)fab_min(allowance->depth, port->requests_max)};
+    *pair = (struct fab_queue_pair){.depth = allowance->depth};
     /* A random start keeps stray packets of an earlier pair with this number from fitting in. */
     FAB_TRY(fab_random_fill(&pair->first_packet, sizeof pair->first_packet));
     pair->first_packet &= PACKET_NUMBER_MASK;

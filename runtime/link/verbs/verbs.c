@@ -63,7 +63,7 @@ static fab_status try_out(struct fab_port *port, const struct fab_budget *budget
     fab_rail_init(&rail, port);
     fab_status status = fab_rail_open(&rail, budget);
     if (status == FAB_OK) {
-        fab_budget_allow(budget, !rail.receives, &allowance);
+        fab_budget_allow(budget, !rail.receives, port->requests_max, &allowance);
         status = fab_queue_pair_create(&pair, &rail, &allowance);
         fab_queue_pair_destroy(&pair);
     }
