@@ -70,12 +70,14 @@ static bool answer(struct fab_bond *bond)
 {
     bool urgent = false, done = true;
     EACH_STRAND(strand, bond)
-    urgent |= strand->must_answer;
+    urgent |= strand->must_answer || strand->must_report;
     EACH_STRAND(strand, bond)
     {
-        strand->must_answer |= urgent && strand->reported != strand->received;
+        strand->must_report |= urgent && strand->relayed != strand->received;
         if (strand->must_ask || strand->must_answer)
             done &= fab_strand_signal(strand, strand->must_ask ? FAB_FRAME_URGENT : 0);
+        else if (strand->must_report)
+            done &= fab_strand_report(strand);
     }
     return done;
 }

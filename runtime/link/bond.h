@@ -40,11 +40,13 @@ struct fab_strand {
     struct fab_list unacknowledged;
     size_t bytes_in_flight;
     uint32_t acknowledged, received, reported;
+    uint32_t relayed;                       /* as `reported`, but by another path */
     float recent_nanoseconds, recent_bytes; /* bulk took so long, with so much ahead of it */
 
     bool heard, must_ask, asked, must_answer;
-    int silence;   /* ticks for which it has owed an answer */
-    int witnesses; /* those of them in which the peer was heard some other way */
+    bool must_report; /* as `must_answer`, but any path will do */
+    int silence;      /* ticks for which it has owed an answer */
+    int witnesses;    /* those of them in which the peer was heard some other way */
 };
 
 /* What a rank's bonds share. */
@@ -151,6 +153,9 @@ bool fab_bond_resend(struct fab_bond *bond);
 
 /* Sends a frame with no fragment, unless the path is full. */
 bool fab_strand_signal(struct fab_strand *strand, uint8_t flags);
+
+/* Tells the peer what has arrived on the strand, by the path that should get there first. */
+bool fab_strand_report(struct fab_strand *strand);
 void fab_strand_acknowledge(struct fab_strand *strand, uint32_t acknowledged);
 void fab_strand_orphan_records(struct fab_strand *strand);
 

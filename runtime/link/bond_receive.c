@@ -101,6 +101,15 @@ static void doom_old_path(struct fab_bond *bond, const struct fab_frame *frame)
         fab_strand_doom(old, FAB_DROP_FAILED, "the other end gave it up");
 }
 
+static void take_relayed_answer(struct fab_bond *bond, const struct fab_frame *frame)
+{
+    if (frame->old_slot >= bond->strand_count)
+        return;
+    struct fab_strand *strand = &bond->strands[frame->old_slot];
+    if (strand->path && strand->generation == frame->old_generation)
+        fab_strand_acknowledge(strand, (uint32_t)frame->header.offset);
+}
+
 void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *frame,
                         const void *payload)
 {
@@ -112,11 +121,13 @@ void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *fram
         fab_strand_acknowledge(strand, frame->acknowledged);
 
     strand->received += (frame->flags & FAB_FRAME_NUMBERED) != 0;
-    if ((frame->flags & FAB_FRAME_URGENT) ||
-        strand->received - strand->reported >= UNREPORTED_MAX) {
-        strand->must_answer = true;
+    if ((frame->flags & FAB_FRAME_URGENT) || strand->received - strand->relayed >= UNREPORTED_MAX) {
+        strand->must_report = true;
+        strand->must_answer |= !(frame->flags & FAB_FRAME_NUMBERED); /* it asks after the path */
         fab_bond_add_chore(bond);
     }
+    if (frame->flags & FAB_FRAME_RELAYS)
+        take_relayed_answer(bond, frame);
     if (frame->flags & FAB_FRAME_RESENT)
         doom_old_path(bond, frame);
     if (frame->flags & FAB_FRAME_NUMBERED) {

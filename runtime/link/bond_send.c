@@ -165,8 +165,8 @@ static bool transmit(struct fab_strand *strand, struct fab_frame *frame, struct 
     parcel->frame = frame;
     if (!strand->path->send(strand->path, parcel))
         return false;
-    strand->reported = strand->received;
-    strand->must_answer = false;
+    strand->reported = strand->relayed = strand->received;
+    strand->must_answer = strand->must_report = false;
     return true;
 }
 
@@ -177,6 +177,24 @@ bool fab_strand_signal(struct fab_strand *strand, uint8_t flags)
         return false;
     strand->asked |= strand->must_ask;
     strand->must_ask = false;
+    return true;
+}
+
+/* Behind our own bulk, an answer would make the path seem slow to the peer. The two ranks would
+ * then each crowd onto the path that the other shuns, and both paths would be half idle. */
+bool fab_strand_report(struct fab_strand *strand)
+{
+    struct fab_bond *bond = strand->bond;
+    struct fab_strand *carrier =
+        bond->anchors > 0 && strand->bytes_in_flight > 0 ? quickest_strand(bond, 0) : NULL;
+    struct fab_frame frame = {.flags = FAB_FRAME_RELAYS,
+                              .old_slot = (uint8_t)(strand - bond->strands),
+                              .old_generation = strand->generation,
+                              .header.offset = strand->received};
+    if (!carrier || carrier == strand || !transmit(carrier, &frame, &(struct fab_parcel){0}))
+        return fab_strand_signal(strand, 0);
+    strand->relayed = strand->received;
+    strand->must_report = false;
     return true;
 }
 

@@ -12,7 +12,7 @@ struct fab_frame {
     uint32_t number;       /* among the bond's fragments */
     uint32_t acknowledged; /* how many fragments its sender has had on this path */
     uint8_t flags;
-    /* Of a fragment that is sent again: the path that took it first. */
+    /* The path that first took a fragment that is sent again, or whose answer is relayed. */
     uint8_t old_slot;
     uint16_t old_generation;
     struct fab_header header;
@@ -26,6 +26,7 @@ enum fab_frame_flags {
     FAB_FRAME_URGENT = 1 << 2,   /* it wants an answer at once */
     FAB_FRAME_RESENT = 1 << 3,
     FAB_FRAME_FAREWELL = 1 << 4,
+    FAB_FRAME_RELAYS = 1 << 5, /* `header.offset` is the `acknowledged` of the old path */
 };
 
 struct fab_parcel {
