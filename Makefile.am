@@ -36,6 +36,7 @@ include tests/local.mk
 include tests/bench/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk
+include tests/fake/local.mk
 include tests/info/local.mk
 include tests/labs/local.mk
 include tests/launcher/local.mk

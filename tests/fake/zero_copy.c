@@ -1,0 +1,200 @@
+/* Devices move users' memory in place where it is registered, and only while a call has it. */
+#include "tests/fake/job.h"
+
+#include <sys/mman.h>
+
+#define HALF (BUFFER_BYTES / 2)
+
+static void require_moved(struct rank *rank, uint64_t read, uint64_t written)
+{
+    FAKE_LOCK(rank->job->fabric);
+    struct fake_watch *seen = &rank->host->watch;
+    REQUIRE_WITHIN(seen->read, read, read);
+    REQUIRE_WITHIN(seen->written, written, written);
+    seen->read = seen->written = 0;
+}
+
+/* A rail that opens during a call gets no key to that call's buffer, so all are opened first. */
+static void move_in_place(struct rank *rank)
+{
+    warm_up(rank, 2, 2);
+    watch(rank, rank->registered, false);
+    gather_all(rank, rank->registered, BUFFER_BYTES);
+    require_moved(rank, HALF, HALF);
+    swap_blocks(rank, rank->registered, BUFFER_BYTES);
+    require_moved(rank, HALF / 2, HALF / 2);
+    /* What is to be added must land elsewhere first, but the finished half need not. */
+    sum(rank, rank->registered, BUFFER_BYTES);
+    require_moved(rank, BUFFER_BYTES, HALF);
+
+    REQUIRE_OK(
+        rank->index == 0
+            ? fab_send(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 1, 0, NULL)
+            : fab_recv(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 0, 0, NULL, NULL));
+    require_moved(rank, rank->index == 0 ? BUFFER_BYTES : 0, rank->index == 1 ? BUFFER_BYTES : 0);
+
+    watch(rank, rank->plain, false);
+    gather_all(rank, rank->plain, BUFFER_BYTES);
+    require_moved(rank, 0, 0);
+}
+
+SCENARIO(registered_memory_is_not_copied)
+{
+    job_finish(job_create(2, ROCE, 2), "algo=ring", move_in_place);
+}
+
+static int registrations(struct rank *rank)
+{
+    FAKE_LOCK(rank->job->fabric);
+    return rank->host->registrations;
+}
+
+static void repeat_persistent(struct rank *rank)
+{
+    fab_request *request;
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.flags = FAB_PERSISTENT;
+    opts.request = &request;
+    warm_up(rank, 1, 2);
+    int before = registrations(rank);
+    watch(rank, rank->plain, false);
+    REQUIRE_OK(fab_allreduce(rank->world, rank->plain, rank->plain, BUFFER_BYTES / 4, FAB_U32,
+                             FAB_SUM, &opts));
+    for (int run = 0; run < 3; run++) {
+        rank->round++;
+        fill(rank, rank->index, rank->plain, BUFFER_BYTES);
+        REQUIRE_OK(fab_start(request));
+        REQUIRE_OK(fab_wait(&request));
+        require_sums(rank, rank->plain, BUFFER_BYTES);
+        require_moved(rank, BUFFER_BYTES, HALF);
+        REQUIRE(registrations(rank) == before + 1);
+    }
+    REQUIRE_OK(fab_request_free(request));
+    REQUIRE(registrations(rank) == before);
+}
+
+SCENARIO(persistent_requests_are_not_copied)
+{
+    job_finish(job_create(2, ROCE, 1), "algo=ring", repeat_persistent);
+}
+
+static void *map(void *address)
+{
+    void *memory = mmap(address, BUFFER_BYTES, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | (address ? MAP_FIXED : 0), -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    return memory;
+}
+
+static void reuse_an_address(struct rank *rank)
+{
+    uint32_t *buffer = map(NULL);
+    warm_up(rank, 1, 2);
+    watch(rank, buffer, false);
+    for (int life = 0; life < 4; life++) {
+        bool registers = life % 2 == 0;
+        fab_mem *memory = NULL;
+        fab_mem_desc description = {sizeof description, FAB_MEM_HOST, buffer, BUFFER_BYTES};
+        if (registers)
+            REQUIRE_OK(fab_mem_register(rank->world, &description, &memory));
+        gather_all(rank, buffer, BUFFER_BYTES);
+        require_moved(rank, registers * HALF, registers * HALF);
+        if (registers)
+            REQUIRE_OK(fab_mem_free(memory));
+        /* In one step, or another thread could take the address. */
+        fake_note_unmapped(rank->host, buffer, BUFFER_BYTES);
+        map(buffer);
+    }
+    munmap(buffer, BUFFER_BYTES);
+}
+
+SCENARIO(no_registration_outlives_its_memory)
+{
+    job_finish(job_create(2, ROCE, 1), "", reuse_an_address);
+}
+
+static void copy_what_cannot_be_pinned(struct rank *rank)
+{
+    warm_up(rank, 1, 2);
+    watch(rank, rank->registered, false);
+    if (rank->index == 1) {
+        FAKE_LOCK(rank->job->fabric);
+        rank->host->memlock = rank->host->pinned + HALF;
+    }
+    gather_all(rank, rank->registered, BUFFER_BYTES);
+    require_moved(rank, rank->index == 0 ? HALF : 0, rank->index == 0 ? HALF : 0);
+}
+
+SCENARIO(memory_beyond_memlock_is_copied)
+{
+    job_finish(job_create(2, ROCE, 1), "", copy_what_cannot_be_pinned);
+}
+
+/* Writes are held in a switch until both calls have failed. */
+static void fail_with_writes_in_flight(struct rank *rank)
+{
+    struct fake_fabric *fabric = rank->job->fabric;
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.timeout = 0.3;
+    warm_up(rank, 1, 2);
+    if (rank->index == 0)
+        set_traps(fabric, (struct fake_trap){.spared = 8, .fault = FAKE_HOLDS},
+                  (struct fake_trap){0});
+    meet(rank);
+    REQUIRE(fab_allgather(rank->world, (char *)rank->registered + rank->index * HALF,
+                          rank->registered, HALF, FAB_U8, &opts) != FAB_OK);
+    watch(rank, rank->registered, true);
+    memset(rank->registered, 0xee, BUFFER_BYTES);
+    meet(rank);
+    fake_mend(rank->host->devices->ports);
+    meet(rank);
+    require_moved(rank, 0, 0);
+}
+
+SCENARIO(nothing_is_written_after_a_call_has_failed)
+{
+    struct job *job = job_create(2, ROCE, 1);
+    job_run(job, "", fail_with_writes_in_flight);
+    REQUIRE(job->fabric->late_packets > 0);
+    job_close(job);
+}
+
+static size_t moved(struct rank *rank)
+{
+    FAKE_LOCK(rank->job->fabric);
+    return rank->host->watch.written;
+}
+
+static void set_speed(struct rank *rank, double bytes_per_second)
+{
+    FAKE_LOCK(rank->job->fabric);
+    rank->host->devices->ports->pace = (struct fake_pace){bytes_per_second, 0};
+}
+
+/* On a slow wire, rank 1 aborts while rank 0 has writes queued and goes on posting more. */
+static void abort_amid_writes(struct rank *rank)
+{
+    fab_request *request;
+    fab_opts opts = FAB_OPTS_INIT;
+    bool done = false;
+    opts.request = &request;
+    warm_up(rank, 1, 2);
+    watch(rank, rank->registered, false);
+    set_speed(rank, 5e5);
+    REQUIRE_OK(fab_broadcast(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 0, &opts));
+    if (rank->index == 1) {
+        AWAIT(fab_test(&request, &done) != FAB_OK || done || moved(rank) > 0);
+        REQUIRE_OK(fab_comm_abort(rank->world));
+    }
+    REQUIRE(fab_wait(&request) != FAB_OK);
+    watch(rank, rank->registered, true);
+    set_speed(rank, 0);
+    meet(rank);
+    usleep(200000); /* three more fragments' time */
+    require_moved(rank, 0, 0);
+}
+
+SCENARIO(nothing_moves_after_an_abort)
+{
+    job_finish(job_create(2, ROCE, 1), "", abort_amid_writes);
+}
