@@ -56,7 +56,7 @@ struct fab_net {
     int ticks_stalled;               /* in a row, with a thread asleep and no data arriving */
     bool data_arrived, path_overdue; /* during this tick */
     bool warned_of_tcp;
-    uint32_t warned_of_nics;
+    uint32_t doubted_nics, warned_of_nics; /* a bit for each port, and then for each interface */
 
     struct fab_belfry *belfry;
     int bell, bell_count; /* our index in the belfry, and its size if it is shared */

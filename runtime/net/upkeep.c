@@ -66,6 +66,18 @@ static bool is_missed(struct fab_routes *routes)
 
 /* ---- What went wrong ---- */
 
+static uint32_t nic_bit(const struct fab_route *route)
+{
+    return 1U << (route->mine + (route->transport == FAB_TRANSPORT_TCP) * FAB_PORTS_MAX);
+}
+
+static void note_failure(struct fab_route *route)
+{
+    route->failed = true;
+    route->rest = ++route->failures < FAILURES_TO_LONG_REST ? REST : LONG_REST;
+    route->routes->peer->net->doubted_nics |= nic_bit(route);
+}
+
 static void note_trouble(struct fab_route *route, const char *why)
 {
     free(route->trouble);
@@ -87,12 +99,12 @@ void fab_upkeep_note_setback(struct fab_route *route, struct fab_route *via,
         via->setback = setback;
         routes->doubted = true;
     }
+    route->rest = route->failed ? REST : 1;
     if (setback == FAB_SETBACK_DENIED || (of_address && own_address)) {
-        route->failed = true;
-        route->failures++;
+        note_failure(route);
         note_trouble(route, fab_last_error());
     }
-    route->rest = !route->failed ? 1 : route->failures < FAILURES_TO_LONG_REST ? REST : LONG_REST;
+
     if (of_address && via == routes->contact && via + 1 < routes->list + routes->count)
         routes->contact++;
     fab_log(FAB_LOG_DEBUG, "a call to rank %d at %s failed: %s", routes->peer->rank,
@@ -135,11 +147,8 @@ static void on_dropped(struct fab_bond *bond, int strand, enum fab_drop drop, co
      * before any other does. */
     routes->doubted = true;
     note_trouble(route, why);
-    if (drop == FAB_DROP_SILENT || !bond->strands[strand].was_proven) {
-        route->failed = true;
-        route->failures++;
-        route->rest = REST;
-    }
+    if (drop == FAB_DROP_SILENT || !bond->strands[strand].was_proven)
+        note_failure(route);
 }
 
 /* What the peer sent before it went may still lie in a completion queue. */
@@ -167,7 +176,7 @@ void fab_upkeep_warn_of_tcp(struct fab_peer *peer, const char *why)
 static void report_failure(struct fab_route *route, const struct fab_route *best)
 {
     struct fab_peer *peer = route->routes->peer;
-    uint32_t nic = 1U << (route->mine + (route->transport == FAB_TRANSPORT_TCP) * FAB_PORTS_MAX);
+    uint32_t nic = nic_bit(route);
     char why[FAB_SENTENCE_MAX];
     snprintf(why, sizeof why, "the path to %s failed: %s", fab_route_name(route).text,
              trouble_of(route));
@@ -258,9 +267,11 @@ static bool is_wanted(const struct fab_route *route, const struct fab_route *bes
                (tier == FAB_TIER_OWN || better_ones_have_failed(route)) &&
                (route->copy == 0 || is_live(route - route->copy)) &&
                fab_upkeep_can_spare_path(routes->peer->net);
-    return route->copy == 0 && (better_ones_have_failed(route) ||
-                                routes->outage >= (tier <= FAB_TIER_BORROWED ? OUTAGE_TO_TRY_RAILS
-                                                                             : OUTAGE_TO_TRY_ALL));
+    /* A NIC that has failed one peer is not waited for alone at every other. */
+    int patience = tier > FAB_TIER_BORROWED                                  ? OUTAGE_TO_TRY_ALL
+                   : routes->peer->net->doubted_nics & nic_bit(routes->home) ? 0
+                                                                             : OUTAGE_TO_TRY_RAILS;
+    return route->copy == 0 && (better_ones_have_failed(route) || routes->outage >= patience);
 }
 
 /* One address at first, since calls to a stopped rank pile up in its kernel. */
