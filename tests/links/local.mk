@@ -5,3 +5,7 @@ links_tests = tests/links/networks.sh tests/links/one-host.sh tests/links/rails.
 	tests/links/verbs.sh
 TESTS += $(links_tests)
 EXTRA_DIST += $(links_tests) tests/links/common.sh tests/links/confine.h tests/links/steady.sh
+
+check_PROGRAMS += tests/links/sums tests/links/wiretap
+tests_links_sums_LDADD = $(trial_libraries)
+EXTRA_DIST += tests/links/cuts.sh tests/links/roce.sh

@@ -1,21 +1,18 @@
 #!/bin/bash
 # The verbs link on Soft-RoCE devices. The hosts are emulated, so all that runs here is short.
-# shellcheck source=tests/links/common.sh
-. "$(dirname "$0")/common.sh"
+# shellcheck source=tests/links/roce.sh
+. "$(dirname "$0")/roce.sh"
+# shellcheck source=tests/links/cuts.sh
+. "$(dirname "$0")/cuts.sh"
 
-unset FABCOLL_TIMEOUT
 seed=${SEED:-1}
 
-# libtool's wrapper scripts take an emulated host seconds to run.
-export PATH=$BUILD/tools/.libs:$PATH LD_LIBRARY_PATH=$BUILD/runtime/.libs
-random=$BUILD/tests/collectives/.libs/random
-
-# Prints how many packets each host's device has received.
+# Prints how many packets each host's devices have received.
 received() {
-    local h counter=/sys/class/infiniband/rxe0/ports/1/hw_counters/rcvd_pkts
-    cat "$counter"
+    local h sum="awk '{ sum += \$1 } END { print sum }' /sys/class/infiniband/*/ports/1/hw_counters/rcvd_pkts"
+    eval "$sum"
     for ((h = 2; h <= HOSTS; h++)); do
-        "$LAB/on" "h$h" cat "$counter"
+        "$LAB/on" "h$h" "$sum"
     done
 }
 
@@ -54,9 +51,73 @@ two_hosts_run_random_cases() {
     expect_match out '^passed 25 cases'
 }
 
+# tapped INTERFACE FABRUN-ARGUMENT...: sets $sends, $writes, $source_ports and $class.
+tapped() {
+    succeeds "$BUILD/tests/links/wiretap" "$1" env -C / fabrun --rsh "$LAB/on" --host h1,h2 "${@:2}"
+    read -r _ _ sends _ writes _ source_ports _ class < <(grep '^wire: ' out)
+}
+
+# 8 calls bring h1 2048 full packets.
+two_hosts_stripe_over_rails_and_queue_pairs() {
+    local before=("$(packets 0)" "$(packets 1)") rail
+    tapped eth1 "$sums" 1024 8 plain
+    for rail in 0 1; do
+        (($(packets "$rail") - before[rail] >= 256)) || fail "rail $rail was hardly used"
+    done
+    expect_equal "$writes $source_ports $class" "0 2 106"
+}
+
+two_hosts_obey_the_settings_of_ports() {
+    local before
+    before=$(packets 0)
+    tapped eth1 -x FABCOLL_DEVICES=eth1 -x FABCOLL_QUEUE_PAIRS=3 -x FABCOLL_TRAFFIC_CLASS=0x22 \
+        -x FABCOLL_GID_INDEX=1 -x FABCOLL_ACK_TIMEOUT=17 -x FABCOLL_SERVICE_LEVEL=3 \
+        -x FABCOLL_PKEY=0xffff -x FABCOLL_LOG=info "$sums" 1024 6 plain
+    expect_equal "$source_ports $class $(packets 0)" "3 34 $before"
+    expect_match err 'FABCOLL_DEVICES leaves out rxe0:1'
+    expect_match err 'rxe1:1 is RoCE .*GID 1 .10.1.0.2: as set.*level 3 and ACK time-out 17'
+
+    launch --host h1,h2 -x FABCOLL_TRANSPORT=verbs -x FABCOLL_PKEY=0x8005 "$sums" 1 1 plain
+    expect_status 1
+    expect_match err 'rxe0:1 is not in the partition FABCOLL_PKEY=0x8005'
+}
+
+# What a rank gathers is written in place: 128 packets a call, on the one rail that is allowed.
+two_hosts_place_data_in_registered_memory() {
+    local kind
+    for kind in allocated persistent; do
+        tapped eth0 -x FABCOLL_DEVICES=rxe0:1 -x FABCOLL_ALGO=ring "$sums" 1024 3 "$kind"
+        ((writes >= 256)) || fail "$kind memory got $writes writes and $sends sends"
+    done
+}
+
+two_hosts_survive_forks_and_new_pages_at_old_addresses() {
+    launch --host h1,h2 -x FABCOLL_ALGO=ring "$sums" 512 3 \
+        forked{,-registered} remapped{,-registered,-persistent}
+    expect_quiet_success
+    expect_equal "$(grep -c '^call .* verbs$' out)" 15
+}
+
+# On h2 a routable IPv6 address takes the index that the IPv4 one has on h1.
+two_hosts_pick_their_own_routable_gids() {
+    trap 'on_each h2 -- "ip address flush dev eth0 scope global; ip address add 10.0.0.2/24 dev eth0"' EXIT
+    on_each h2 -- "ip address delete 10.0.0.2/24 dev eth0
+        until ! grep -qs ffff:0a00 $gids/1; do sleep 0.1; done
+        ip address add fd00::2/64 dev eth0 nodad
+        until grep -qs ^fd00 $gids/1; do sleep 0.1; done
+        ip address add 10.0.0.2/24 dev eth0
+        until grep -qs ffff:0a00 $gids/2; do sleep 0.1; done
+        grep -q ^fe80 $gids/0"
+    launch --host h1,h2 -x FABCOLL_DEVICES=rxe0 -x FABCOLL_LOG=info "$sums" 64 1 plain
+    expect_status 0
+    expect_match err 'rxe0:1 is RoCE .*GID 1 .10.0.0.1'
+    expect_match err 'rxe0:1 is RoCE .*GID 2 .10.0.0.2'
+    expect_match out '^call .* verbs$'
+}
+
 # expect_one_warning REGEX
 expect_one_warning() {
-    expect_equal "$(grep -c '^fabcoll: ' err)" 1
+    [ "$(grep -c "^fabcoll: " err)" = 1 ] || fail "there is not just one warning: $(<err)"
     expect_match err "warning: .*TCP.*$1"
 }
 
@@ -76,9 +137,19 @@ two_hosts_name_the_limit_on_locked_memory() {
     expect_match out ' ok .* tcp$'
 }
 
-# Last by name, because it takes the device away.
-two_hosts_without_verbs_on_one() {
+# These two are last by name, because they take devices away. The rail that is left has another
+# position on each host.
+two_hosts_without_one_rail_on_one() {
+    local before=("$(packets 0)" "$(packets 1)")
     "$LAB/on" h2 rdma link delete rxe0
+    launch --host h1,h2 "$sums" 1024 2 plain
+    expect_quiet_success
+    expect_equal "$(packets 0)" "${before[0]}"
+    (($(packets 1) - before[1] >= 512)) || fail "the common rail was not used"
+}
+
+two_hosts_without_verbs_on_one() {
+    "$LAB/on" h2 'rdma link delete rxe0 2>/dev/null; rdma link delete rxe1'
     launch --host h1:2,h2:2 fabbench alltoall -m 64K -i 1 --check
     expect_status 0
     expect_one_warning 'h2 cannot use verbs because it has no RDMA device'
@@ -93,6 +164,6 @@ four_hosts_of_two_ranks_cross_verbs() {
     cross_verbs shm.verbs -np 8 --host h1,h2,h3,h4
 }
 
-rocelab_tests 2 1 two_hosts_ "$@"
+rocelab_tests 2 2 two_hosts_ "$@"
 rocelab_tests 4 1 four_hosts_ "$@"
 run_tests "$@"
