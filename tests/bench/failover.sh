@@ -23,7 +23,7 @@ time_cuts() {
     time_cut verbs drop_packets 100% 1
     time_cut tcp pull_cables 0 1
     time_cut tcp drop_packets 100% 0 1
-    end_sums 0
+    end_sums
     cut -d ' ' -f 4 out | sort -n |
         awk '{ times[NR] = $1 } END { printf "%-24s %6d ms\n", "median call", times[int(NR / 2)] }'
 }

@@ -10,7 +10,7 @@ two_hosts_ride_out_a_cable_pulled_briefly_and_then_for_good() {
 
     pull_cables 0
     await_calls 3 verbs
-    end_sums 0
+    end_sums
     expect_match err 'warning: .* on h[12] is reached through rxe1:1 .*rxe0:1'
     expect_no_match out 'tcp$'
 }
@@ -27,7 +27,7 @@ two_hosts_leave_a_silent_rail_and_come_back_to_it() {
         mend_rails
     done
     await_traffic 0
-    end_sums 0
+    end_sums
     expect_no_match out 'tcp$'
 }
 
@@ -37,13 +37,14 @@ two_hosts_fall_back_to_tcp_and_return_to_verbs() {
     await_calls 3 tcp
     mend_rails
     await_calls 2 verbs
-    end_sums 0
+    end_sums
     expect_match err 'warning: falling back to TCP for rank [01] on h[12] because .*rxe[01]:1'
 }
 
 # expect_no_path: each rank must name the other's host, and a port.
 expect_no_path() {
-    wait "$job" || :
+    await_job
+    ((status != 0 && status != 124)) || fail "exit status $status"
     expect_match err ' rank 0: .*h2.*rxe[01]:1'
     expect_match err ' rank 1: .*h1.*rxe[01]:1'
 }
@@ -61,13 +62,25 @@ two_hosts_name_host_and_port_when_no_path_is_left() {
     expect_no_path
 }
 
+# Its device still takes frames, until it has no receives left.
+two_hosts_wait_for_a_stopped_rank() {
+    # shellcheck disable=SC2016 # for the rank's shell to expand
+    start_sums plain sh -c 'echo $$ >/run/rank.pid; exec "$@"' rank
+    kill -STOP "$(</run/rank.pid)"
+    sleep 4
+    kill -CONT "$(</run/rank.pid)"
+    await_calls 2 verbs
+    end_sums
+    expect_no_match err '^fabcoll: '
+}
+
 two_hosts_lose_a_packet_in_a_hundred() {
     local retries=/sys/class/infiniband/rxe0/ports/1/hw_counters/completer_retry_err before
     before=$(<"$retries")
     start_sums registered
     drop_packets 1% 0 1
     await_calls 10 verbs
-    end_sums 0
+    end_sums
     (($(<"$retries") > before)) || fail "nothing was lost"
     expect_no_match out 'tcp$'
 }

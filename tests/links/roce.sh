@@ -2,8 +2,13 @@
 # What the scripts share that run jobs in rocelab, and cut their rails.
 # shellcheck source=tests/links/common.sh
 . "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+# shellcheck source=tests/links/steady.sh
+. "$SOURCE/tests/links/steady.sh"
 
 unset FABCOLL_TIMEOUT
+# Each look starts a process, which is slow in an emulated host and holds up the job.
+# shellcheck disable=SC2034 # for steady.sh
+look_period=0.3
 export ROCELAB_SECONDS=${ROCELAB_SECONDS:-1200}
 
 # libtool's wrapper scripts take an emulated host seconds to run.
@@ -18,13 +23,13 @@ packets() {
     echo "$(<"/sys/class/infiniband/rxe$1/ports/1/hw_counters/rcvd_pkts")"
 }
 
-# Both take the rails to cut. The first is seen by h2 alone, and the second by neither host.
+# pull_cables RAIL...: only h2 sees it.
 pull_cables() {
     local rail
     for rail; do echo "link set eth$rail down"; done | "$LAB/on" h2 ip -batch -
 }
 
-# drop_packets SHARE RAIL...: of those that h1 sends.
+# drop_packets SHARE RAIL...: of those that h1 sends. Neither host sees it.
 drop_packets() {
     local rail
     for rail in "${@:2}"; do tc qdisc add dev "eth$rail" root netem loss "$1"; done
@@ -65,23 +70,11 @@ start_sums() {
     await_calls 2 verbs
 }
 
-# end_sums STATUS
 end_sums() {
     : >stop
-    status=0
-    wait "$job" || status=$?
+    await_job
     rm stop
-    expect_status "$1"
-}
-
-# Forking is slow in an emulated host, and would hold up the job.
-await_in_job() {
-    local deadline=$((SECONDS + 90))
-    until "$@"; do
-        kill -0 "$job" 2>/dev/null || fail "the job ended before this came true: $*"
-        ((SECONDS < deadline)) || fail "this never came true: $*"
-        sleep 0.3
-    done
+    expect_status 0
 }
 
 has_calls() {
@@ -94,7 +87,7 @@ has_calls() {
 await_calls() {
     local calls
     mapfile -t calls <out
-    await_in_job has_calls $((${#calls[@]} + $1)) "$2"
+    eventually has_calls $((${#calls[@]} + $1)) "$2"
 }
 
 has_packets() {
@@ -103,5 +96,5 @@ has_packets() {
 
 # await_traffic RAIL: far more than probes and pings would be.
 await_traffic() {
-    await_in_job has_packets "$1" $(($(packets "$1") + 256))
+    eventually has_packets "$1" $(($(packets "$1") + 256))
 }

@@ -17,7 +17,7 @@ rounds() {
 eventually() {
     until "$@"; do
         kill -0 "$job" 2>/dev/null || fail "the job ended before: $*"$'\n'"$(cat out err)"
-        sleep 0.05
+        sleep "${look_period:-0.05}"
     done
 }
 
