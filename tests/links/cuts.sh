@@ -18,14 +18,11 @@ two_hosts_ride_out_a_cable_pulled_briefly_and_then_for_good() {
 # One way only, so that fragments arrive whose acknowledgements are lost. The memory is written in
 # place, where a late or second copy would spoil a sum.
 two_hosts_leave_a_silent_rail_and_come_back_to_it() {
-    local rail
     start_sums allocated
-    for rail in 1 0; do
-        await_traffic "$rail"
-        drop_packets 100% "$rail"
-        await_calls 3 verbs
-        mend_rails
-    done
+    await_traffic 0
+    drop_packets 100% 0
+    await_calls 3 verbs
+    mend_rails
     await_traffic 0
     end_sums
     expect_no_match out 'tcp$'

@@ -9,7 +9,7 @@ unset FABCOLL_TIMEOUT
 # Each look starts a process, which is slow in an emulated host and holds up the job.
 # shellcheck disable=SC2034 # for steady.sh
 look_period=0.3
-export ROCELAB_SECONDS=${ROCELAB_SECONDS:-1200}
+export ROCELAB_SECONDS=${ROCELAB_SECONDS:-1200} RUN_SECONDS=${RUN_SECONDS:-300}
 
 # libtool's wrapper scripts take an emulated host seconds to run.
 export PATH=$BUILD/tools/.libs:$PATH LD_LIBRARY_PATH=$BUILD/runtime/.libs
