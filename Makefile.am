@@ -31,6 +31,7 @@ include tools/local.mk
 include tools/common/local.mk
 include tools/info/local.mk
 include tools/topo/local.mk
+include bindings/mpi/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/bench/local.mk

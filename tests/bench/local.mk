@@ -3,9 +3,9 @@ EXTRA_DIST += tests/bench/compare tests/bench/rails.sh tests/bench/reproducible.
 EXTRA_DIST += tests/bench/failover.sh
 
 check_PROGRAMS += tests/bench/yardstick-fabcoll
-tests_bench_yardstick_fabcoll_SOURCES = tests/bench/yardstick.c tests/bench/shim/mpi.h
-tests_bench_yardstick_fabcoll_CPPFLAGS = $(AM_CPPFLAGS) -I$(top_srcdir)/tests/bench/shim
-tests_bench_yardstick_fabcoll_LDADD = runtime/libfabcoll.la
+tests_bench_yardstick_fabcoll_SOURCES = tests/bench/yardstick.c
+tests_bench_yardstick_fabcoll_CPPFLAGS = $(MPI_CPPFLAGS)
+tests_bench_yardstick_fabcoll_LDADD = bindings/mpi/libmpi_abi.la
 
 EXTRA_DIST += tests/bench/recording.sh
 check_PROGRAMS += tests/bench/instructions

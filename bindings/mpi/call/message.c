@@ -1,0 +1,109 @@
+/* Sends and receives. A ready send is a standard one. */
+#include "bindings/mpi/call/message.h"
+
+static inline int send(struct mpi_request *call, const void *buffer, MPI_Count count,
+                       MPI_Datatype datatype, int rank, int tag, uint32_t flags)
+{
+    struct mpi_peer peer;
+    struct mpi_data data;
+    struct mpi_span span;
+    TRY(mpi_data_describe(buffer, count, datatype, &data));
+    TRY(mpi_peer_find(call->comm, rank, tag, false, &peer));
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    TRY(mpi_stage_data(call, &data, READ, &span));
+    fab_opts *opts = mpi_message_opts(call, mpi_last_part(call));
+    opts->flags |= flags;
+    return mpi_from_fab(
+        fab_send(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag, opts));
+}
+
+static inline int receive(struct mpi_request *call, void *buffer, MPI_Count count,
+                          MPI_Datatype datatype, int rank, int tag)
+{
+    struct mpi_peer peer;
+    struct mpi_data data;
+    struct mpi_span span;
+    TRY(mpi_data_describe(buffer, count, datatype, &data));
+    TRY(mpi_peer_find(call->comm, rank, tag, true, &peer));
+    mpi_expect_message(call, data.bytes);
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    TRY(mpi_stage_data(call, &data, WRITTEN, &span));
+    return mpi_from_fab(fab_recv(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag,
+                                 &call->envelope, mpi_message_opts(call, mpi_last_part(call))));
+}
+
+struct half {
+    const void *buffer;
+    MPI_Count count;
+    MPI_Datatype datatype;
+    int rank, tag;
+};
+
+/* All that can be refused comes first, since a receive that has begun cannot be taken back. */
+static int exchange(struct mpi_request *call, struct half out, struct half in, bool replacing)
+{
+    struct mpi_peer to, from;
+    struct mpi_data sent, received;
+    struct mpi_span source, target;
+    TRY(mpi_data_describe(out.buffer, out.count, out.datatype, &sent));
+    TRY(mpi_data_describe(in.buffer, in.count, in.datatype, &received));
+    TRY(mpi_peer_find(call->comm, out.rank, out.tag, false, &to));
+    TRY(mpi_peer_find(call->comm, in.rank, in.tag, true, &from));
+    mpi_expect_message(call, received.bytes);
+    if (out.rank != MPI_PROC_NULL)
+        TRY((replacing ? mpi_stage_copy : mpi_stage_data)(call, &sent, READ, &source));
+    if (in.rank != MPI_PROC_NULL) {
+        TRY(mpi_stage_data(call, &received, WRITTEN, &target));
+        TRY(mpi_from_fab(fab_recv(call->fab, target.at, target.bytes, FAB_U8, from.rank, from.tag,
+                                  &call->envelope, mpi_message_opts(call, mpi_part(call)))));
+    }
+    if (out.rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return mpi_from_fab(fab_send(call->fab, source.at, source.bytes, FAB_U8, to.rank, to.tag,
+                                 mpi_message_opts(call, mpi_last_part(call))));
+}
+
+#define SENDS(_c, Count, Name, Iname, flags)                                                       \
+    BLOCKING_FUNCTION(Name##_c, send(call, buf, count, datatype, dest, tag, flags),                \
+                      SEND_PARAMETERS(Count))                                                      \
+    REQUEST_FUNCTION(Iname##_c, IMMEDIATE, send(call, buf, count, datatype, dest, tag, flags),     \
+                     SEND_PARAMETERS(Count))                                                       \
+    REQUEST_FUNCTION(Name##_init##_c, PERSISTENT,                                                  \
+                     send(call, buf, count, datatype, dest, tag, flags), SEND_PARAMETERS(Count))
+
+#define RECEIVING(Name, Iname, body, ...)                                                          \
+    FUNCTION(Name, __VA_ARGS__, MPI_Status *status)                                                \
+    {                                                                                              \
+        struct mpi_request call[1];                                                                \
+        ENSURE(mpi_begin_blocking(comm, call));                                                    \
+        return RAISE_ON(comm, mpi_end_receiving(call, body, status));                              \
+    }                                                                                              \
+    REQUEST_FUNCTION(Iname, IMMEDIATE, body, __VA_ARGS__)
+
+#define RECEIVE receive(call, buf, count, datatype, source, tag)
+#define RECEIVE_PARAMETERS(Count)                                                                  \
+    void *buf, Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm
+
+#define HALF(...) ((struct half){__VA_ARGS__})
+
+#define MESSAGES(_c, Count)                                                                        \
+    SENDS(_c, Count, Send, Isend, 0)                                                               \
+    SENDS(_c, Count, Rsend, Irsend, 0)                                                             \
+    SENDS(_c, Count, Ssend, Issend, FAB_SYNCHRONOUS)                                               \
+    RECEIVING(Recv##_c, Irecv##_c, RECEIVE, RECEIVE_PARAMETERS(Count))                             \
+    REQUEST_FUNCTION(Recv_init##_c, PERSISTENT, RECEIVE, RECEIVE_PARAMETERS(Count))                \
+    RECEIVING(Sendrecv##_c, Isendrecv##_c,                                                         \
+              exchange(call, HALF(sendbuf, sendcount, sendtype, dest, sendtag),                    \
+                       HALF(recvbuf, recvcount, recvtype, source, recvtag), false),                \
+              const void *sendbuf, Count sendcount, MPI_Datatype sendtype, int dest, int sendtag,  \
+              void *recvbuf, Count recvcount, MPI_Datatype recvtype, int source, int recvtag,      \
+              MPI_Comm comm)                                                                       \
+    RECEIVING(Sendrecv_replace##_c, Isendrecv_replace##_c,                                         \
+              exchange(call, HALF(buf, count, datatype, dest, sendtag),                            \
+                       HALF(buf, count, datatype, source, recvtag), true),                         \
+              void *buf, Count count, MPI_Datatype datatype, int dest, int sendtag, int source,    \
+              int recvtag, MPI_Comm comm)
+
+BOTH_WIDTHS(MESSAGES)

@@ -1,0 +1,88 @@
+#include "bindings/mpi/call/stray.h"
+
+atomic_int mpi_stray_receives;
+
+static struct mpi_request *strays;
+static size_t stray_count, next_sweep;
+
+typedef bool stray_test(const struct mpi_request *request, const void *context);
+
+static bool must_deliver(const struct mpi_request *request)
+{
+    return request->receives && request->chores;
+}
+
+/* Removes those that pass the test, and gives them as a list. */
+static struct mpi_request *take(stray_test *test, const void *context)
+{
+    struct mpi_request *taken = NULL;
+    mpi_lock();
+    for (struct mpi_request **link = &strays, *stray; (stray = *link);) {
+        if (!test(stray, context)) {
+            link = &stray->next_stray;
+            continue;
+        }
+        *link = stray->next_stray;
+        stray->next_stray = taken;
+        taken = stray;
+        stray_count--;
+        mpi_stray_receives -= must_deliver(stray);
+    }
+    /* Sweeping at each doubling keeps the cost for one stray constant. */
+    next_sweep = 2 * stray_count;
+    mpi_unlock();
+    return taken;
+}
+
+static int finish_all(struct mpi_request *list)
+{
+    int error = MPI_SUCCESS;
+    for (struct mpi_request *stray; (stray = list); mpi_request_destroy(stray)) {
+        list = stray->next_stray;
+        mpi_request_finish(stray);
+        error = error ? error : stray->error;
+    }
+    return error;
+}
+
+static bool is_ready(const struct mpi_request *request, const void *context)
+{
+    (void)context;
+    return mpi_request_is_ready(request);
+}
+
+static bool is_send(const struct mpi_request *request, const void *pool)
+{
+    return pool ? request->pool == pool : !request->receives && !request->generalized;
+}
+
+void mpi_strays_sweep(void)
+{
+    finish_all(take(is_ready, NULL));
+}
+
+void mpi_stray_adopt(struct mpi_request *request)
+{
+    mpi_lock();
+    request->next_stray = strays;
+    strays = request;
+    mpi_stray_receives += must_deliver(request);
+    bool due = ++stray_count > next_sweep || request->generalized;
+    mpi_unlock();
+    if (due)
+        mpi_strays_sweep();
+}
+
+int mpi_strays_flush(const struct mpi_pool *pool)
+{
+    return finish_all(take(is_send, pool));
+}
+
+void mpi_strays_forget(void)
+{
+    for (struct mpi_request *stray; (stray = strays); mpi_request_destroy(stray)) {
+        strays = stray->next_stray;
+        stray->part_count = 0;
+        stray->generalized = NULL;
+    }
+}

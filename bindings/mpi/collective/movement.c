@@ -1,0 +1,182 @@
+/* The collectives that only move data. It moves as bytes, so ranks may describe it differently. */
+#include "bindings/mpi/collective/collective.h"
+
+/* Ranks may start persistent collectives in different orders, so each has a communicator. */
+int mpi_prepare_collective(struct mpi_request *call)
+{
+    return mpi_from_fab(fab_comm_dup(call->comm->fab, &call->fab));
+}
+
+static inline int stage_one(struct mpi_request *call, const struct mpi_buffer *buffer,
+                            enum mpi_use use, struct mpi_span *span)
+{
+    return mpi_stage_buffer(call, buffer->base, buffer->count, buffer->type, use, span);
+}
+
+/* A block for each rank. The span's length is that of one. */
+static inline int stage_all(struct mpi_request *call, const struct mpi_buffer *buffer,
+                            enum mpi_use use, struct mpi_span *span)
+{
+    struct mpi_data data;
+    TRY(mpi_data_describe(buffer->base, buffer->count, buffer->type, &data));
+    size_t block = data.bytes;
+    if (__builtin_mul_overflow(block, call->comm->size, &data.bytes) || data.bytes > TYPE_BYTES_MAX)
+        return mpi_fail(MPI_ERR_COUNT, "the size of all the ranks' blocks overflows");
+    data.count = block > 0 ? data.count * call->comm->size : 0;
+    TRY(mpi_stage_data(call, &data, use, span));
+    span->bytes = block;
+    return MPI_SUCCESS;
+}
+
+static inline int check_own_block(size_t sent, size_t expected)
+{
+    if (sent == expected)
+        return MPI_SUCCESS;
+    return mpi_fail(sent > expected ? MPI_ERR_TRUNCATE : MPI_ERR_COUNT,
+                    "the rank sends itself %zu bytes, but expects %zu", sent, expected);
+}
+
+/* This rank's own buffer. Where it has the whole too, `block` is its part of that. */
+static inline int stage_own(struct mpi_request *call, const struct mpi_buffer *buffer,
+                            enum mpi_use use, const struct mpi_span *block, struct mpi_span *span)
+{
+    if (block && buffer->base == MPI_IN_PLACE) {
+        *span = *block;
+        return MPI_SUCCESS;
+    }
+    TRY(stage_one(call, buffer, use, span));
+    if (!block)
+        return MPI_SUCCESS;
+    return use == READ ? check_own_block(span->bytes, block->bytes)
+                       : check_own_block(block->bytes, span->bytes);
+}
+
+static inline enum mpi_use use_of_result(const void *send)
+{
+    return send == MPI_IN_PLACE ? UPDATED : WRITTEN;
+}
+
+#define OWN_BLOCK(all)                                                                             \
+    (&(struct mpi_span){mpi_address((all).at, call->comm->rank * (all).bytes), (all).bytes})
+#define OWN_UNEVEN_BLOCK(all)                                                                      \
+    (&(struct mpi_span){mpi_address((all).at, (all).offsets[call->comm->rank]),                    \
+                        (all).counts[call->comm->rank]})
+
+int mpi_barrier(struct mpi_request *call)
+{
+    if (call->form == PERSISTENT)
+        TRY(mpi_prepare_collective(call));
+    return mpi_from_fab(fab_barrier(call->fab, mpi_last_part(call)));
+}
+
+int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer, int root)
+{
+    struct mpi_span span;
+    TRY(mpi_enter_collective(call, root));
+    TRY(stage_one(call, buffer, call->comm->rank == root ? READ : WRITTEN, &span));
+    return mpi_from_fab(
+        fab_broadcast(call->fab, span.at, span.bytes, FAB_U8, root, mpi_last_part(call)));
+}
+
+int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
+                  const struct mpi_buffer *recv)
+{
+    struct mpi_span own, all;
+    TRY(mpi_enter_collective(call, 0));
+    TRY(stage_all(call, recv, use_of_result(send->base), &all));
+    TRY(stage_own(call, send, READ, OWN_BLOCK(all), &own));
+    return mpi_from_fab(
+        fab_allgather(call->fab, own.at, all.at, own.bytes, FAB_U8, mpi_last_part(call)));
+}
+
+int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
+               const struct mpi_buffer *recv, int root)
+{
+    struct mpi_span own, all = {0};
+    bool is_root = call->comm->rank == root;
+    TRY(mpi_enter_collective(call, root));
+    if (is_root)
+        TRY(stage_all(call, recv, use_of_result(send->base), &all));
+    TRY(stage_own(call, send, READ, is_root ? OWN_BLOCK(all) : NULL, &own));
+    return mpi_from_fab(
+        fab_gather(call->fab, own.at, all.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
+}
+
+int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
+                const struct mpi_buffer *recv, int root)
+{
+    struct mpi_span own, all = {0};
+    bool is_root = call->comm->rank == root;
+    TRY(mpi_enter_collective(call, root));
+    if (is_root)
+        TRY(stage_all(call, send, READ, &all));
+    TRY(stage_own(call, recv, WRITTEN, is_root ? OWN_BLOCK(all) : NULL, &own));
+    return mpi_from_fab(
+        fab_scatter(call->fab, all.at, own.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
+}
+
+int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
+                 const struct mpi_buffer *recv)
+{
+    struct mpi_span out, in;
+    TRY(mpi_enter_collective(call, 0));
+    TRY(stage_all(call, recv, use_of_result(send->base), &in));
+    out = in;
+    if (send->base != MPI_IN_PLACE)
+        TRY(stage_all(call, send, READ, &out));
+    TRY(check_own_block(out.bytes, in.bytes));
+    return mpi_from_fab(
+        fab_alltoall(call->fab, out.at, in.at, in.bytes, FAB_U8, mpi_last_part(call)));
+}
+
+int mpi_allgatherv(struct mpi_request *call, const struct mpi_buffer *send,
+                   const struct mpi_blocks *recv)
+{
+    struct mpi_span own;
+    struct mpi_spans all;
+    TRY(mpi_enter_collective(call, 0));
+    TRY(mpi_stage_blocks(call, recv, use_of_result(send->base), &all));
+    TRY(stage_own(call, send, READ, OWN_UNEVEN_BLOCK(all), &own));
+    return mpi_from_fab(fab_allgatherv(call->fab, own.at, all.at, all.counts, all.offsets, FAB_U8,
+                                       mpi_last_part(call)));
+}
+
+int mpi_gatherv(struct mpi_request *call, const struct mpi_buffer *send,
+                const struct mpi_blocks *recv, int root)
+{
+    struct mpi_span own;
+    struct mpi_spans all;
+    bool is_root = call->comm->rank == root;
+    TRY(mpi_enter_collective(call, root));
+    TRY(is_root ? mpi_stage_blocks(call, recv, use_of_result(send->base), &all)
+                : mpi_spans_init(call, &all));
+    TRY(stage_own(call, send, READ, is_root ? OWN_UNEVEN_BLOCK(all) : NULL, &own));
+    return mpi_from_fab(fab_gatherv(call->fab, own.at, own.bytes, all.at, all.counts, all.offsets,
+                                    FAB_U8, root, mpi_last_part(call)));
+}
+
+int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
+                 const struct mpi_buffer *recv, int root)
+{
+    struct mpi_span own;
+    struct mpi_spans all;
+    bool is_root = call->comm->rank == root;
+    TRY(mpi_enter_collective(call, root));
+    TRY(is_root ? mpi_stage_blocks(call, send, READ, &all) : mpi_spans_init(call, &all));
+    TRY(stage_own(call, recv, WRITTEN, is_root ? OWN_UNEVEN_BLOCK(all) : NULL, &own));
+    return mpi_from_fab(fab_scatterv(call->fab, all.at, all.counts, all.offsets, own.at, own.bytes,
+                                     FAB_U8, root, mpi_last_part(call)));
+}
+
+int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
+                  const struct mpi_blocks *recv)
+{
+    struct mpi_spans apart, in, *out = send->base == MPI_IN_PLACE ? &in : &apart;
+    TRY(mpi_enter_collective(call, 0));
+    TRY(mpi_stage_blocks(call, recv, use_of_result(send->base), &in));
+    if (out == &apart)
+        TRY(mpi_stage_blocks(call, send, READ, out));
+    TRY(check_own_block(out->counts[call->comm->rank], in.counts[call->comm->rank]));
+    return mpi_from_fab(fab_alltoallv(call->fab, out->at, out->counts, out->offsets, in.at,
+                                      in.counts, in.offsets, FAB_U8, mpi_last_part(call)));
+}
