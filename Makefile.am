@@ -42,6 +42,7 @@ include tests/info/local.mk
 include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/links/local.mk
+include tests/mpi/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
 include tests/topo/local.mk
