@@ -12,6 +12,10 @@ check_PROGRAMS += tests/bench/instructions
 tests_bench_instructions_LDADD = runtime/libfabcoll.la
 tests_bench_instructions_LDFLAGS = -no-install
 
+check_PROGRAMS += tests/bench/mpi_overhead
+tests_bench_mpi_overhead_CPPFLAGS = $(MPI_CPPFLAGS)
+tests_bench_mpi_overhead_LDADD = bindings/mpi/libmpi_abi.la runtime/libfabcoll.la
+
 if HAVE_OMPI
 check_PROGRAMS += tests/bench/yardstick-openmpi
 tests_bench_yardstick_openmpi_SOURCES = tests/bench/yardstick.c

@@ -4,7 +4,7 @@
 . "$(dirname "$0")/../tap.sh"
 
 export FABCOLL_TIMEOUT=60 LC_ALL=C MPICH_CC=cc
-mpich=${LAUNCHERS:-$SOURCE/build/launchers}/mpich
+mpich=$SOURCE/build/launchers/mpich
 ours=$SOURCE/bindings/mpi/include
 library=$BUILD/bindings/mpi/.libs/libmpi_abi.so.1
 
@@ -41,7 +41,8 @@ test_constants_and_types_are_the_standards() {
             grep -Eo '\bMPI_[A-Z0-9_]+\b' | sort -u | grep -Ev '^MPI_(H_ABI|SOURCE|TAG|ERROR)$'); do
             echo "printf(\"$name %lld\\n\", (long long)$name);"
         done
-        for name in $(functions_in "$header") MPI_Aint MPI_Count MPI_Offset; do
+        # MPICH has names of its own for the structs behind the tool interface's handles.
+        for name in $(functions_in "$header" | grep -v MPI_T_) MPI_Aint MPI_Count MPI_Offset; do
             echo "printf(\"$name %s\\n\", typeid($name).name());"
         done
         for name in SOURCE TAG ERROR; do

@@ -32,7 +32,9 @@ static fab_status run(struct mpi_request *call, const struct mpi_reduction *redu
 {
     size_t count = reduction->count * reducer->elements;
     fab_dtype dtype = reducer->dtype;
-    fab_op op = reducer->op;
+    /* fabcoll would turn a lone true operand into 1, where other libraries leave it as it is. */
+    bool is_logical = reducer->op >= FAB_LAND && reducer->op <= FAB_LXOR;
+    fab_op op = is_logical && call->comm->size == 1 ? FAB_BOR : reducer->op;
     const fab_opts *opts = mpi_last_part(call);
     switch (reduction->kind) {
     case ALLREDUCE:

@@ -156,17 +156,20 @@ static void check_freed_requests(MPI_Datatype gappy)
 
 void check_messages(void)
 {
-    MPI_Datatype gappy;
+    MPI_Datatype two, gappy;
+    MPI_Type_contiguous(2, MPI_INT, &two);
+    MPI_Type_commit(&two);
     MPI_Type_vector(2, 1, 2, MPI_INT, &gappy);
     MPI_Type_commit(&gappy);
     for (int i = 0; i < LONG_COUNT; i++)
         out[i] = rank << 20 | i;
     check_modes(0, gappy);
-    check_modes(3, MPI_2INT);
+    check_modes(3, two);
     check_modes(LONG_COUNT / 4, gappy);
     check_order_and_probes();
     check_exchanges(gappy);
     check_families();
     check_freed_requests(gappy);
+    MPI_Type_free(&two);
     MPI_Type_free(&gappy);
 }

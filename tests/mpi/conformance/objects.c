@@ -30,7 +30,7 @@ static void check_attributes(void)
     MPI_Comm_set_attr(comm, keys[0], "first");
     for (int i = 0; i < LENGTH(keys); i++)
         MPI_Comm_set_attr(comm, keys[i], "second");
-    MPI_Comm_set_name(comm, "mine  ");
+    MPI_Comm_set_name(comm, " mine");
     MPI_Comm_dup(comm, &copy);
     for (int i = 0; i < LENGTH(keys); i++) {
         MPI_Comm_get_attr(copy, keys[i], &value, &flag);
