@@ -94,6 +94,28 @@ static void requests_keep_what_is_freed(void)
     CHECK(values[0] == size && values[2] == 3 * size);
 }
 
+/* The buffer has room for one message, which is too long to go before it is received. */
+static void flushing_makes_room(void)
+{
+    static char space[MIB + MPI_BSEND_OVERHEAD], data[MIB];
+    MPI_Request flush;
+    int done, bytes;
+    void *detached;
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    MPI_Comm_attach_buffer(MPI_COMM_SELF, space, sizeof space);
+    for (int round = 0; round < 2; round++) {
+        CHECK(MPI_Bsend(data, 2 * MIB / 3, MPI_CHAR, 0, 0, MPI_COMM_SELF) == MPI_SUCCESS);
+        REFUSED(MPI_Bsend(data, MIB, MPI_CHAR, 0, 0, MPI_COMM_SELF), BUFFER, "bytes free");
+        MPI_Comm_iflush_buffer(MPI_COMM_SELF, &flush);
+        MPI_Test(&flush, &done, MPI_STATUS_IGNORE);
+        CHECK(!done);
+        MPI_Recv(data, MIB, MPI_CHAR, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+        MPI_Wait(&flush, MPI_STATUS_IGNORE);
+    }
+    MPI_Comm_detach_buffer(MPI_COMM_SELF, &detached, &bytes);
+    CHECK(detached == space && bytes == sizeof space);
+}
+
 static void counts_beyond_an_int(void)
 {
     const MPI_Count many = ((MPI_Count)1 << 31) + 5;
@@ -136,6 +158,10 @@ static void odd_places(void)
     MPI_Bcast(MPI_BOTTOM, 1, absolute, 0, WORLD);
     CHECK(sum == 7 && all[0] == 7);
     MPI_Type_free(&absolute);
+
+    /* Blocks that overlap, which other libraries allow. */
+    MPI_Alltoallv((int[]){5}, ones, (int[8]){0}, MPI_INT, all, ones, (int[8]){0}, MPI_INT, WORLD);
+    CHECK(all[0] == 5);
 
     /* Both neighbors in a ring of one are the rank itself, and the blocks cross over. */
     MPI_Comm ring;
@@ -279,6 +305,7 @@ int main(int argc, char **argv)
     } cases[] = {CASE(profiling),
                  CASE(persistent_calls_start_in_any_order),
                  CASE(requests_keep_what_is_freed),
+                 CASE(flushing_makes_room),
                  CASE(counts_beyond_an_int),
                  CASE(odd_places),
                  CASE(threads),

@@ -13,6 +13,7 @@ passes() {
 test_a_profiler_can_wrap_a_function() { passes profiling; }
 test_persistent_calls_start_in_any_order() { passes persistent_calls_start_in_any_order; }
 test_requests_keep_what_is_freed() { passes requests_keep_what_is_freed; }
+test_flushing_makes_room() { succeeds "$cases" flushing_makes_room; }
 test_counts_beyond_an_int() { succeeds "$cases" counts_beyond_an_int; }
 test_buffers_in_odd_places() { passes odd_places; }
 test_threads() { passes threads; }

@@ -29,6 +29,13 @@ test_installed_files_work_with_no_library_path() {
     expect_match out ' ok '
     expect_match prefix/share/man/man1/fabbench.1 '^\.TH FABBENCH'
 
+    succeeds fabcc "$SOURCE/examples/mpi_hello.c" -o mpi_hello
+    succeeds fabrun -np 2 ./mpi_hello
+    expect_match out '^rank 1 of 2 on fabcoll'
+    succeeds ldd mpi_hello
+    expect_equal "$(grep -Ec "lib(fabcoll|mpi_abi).* => $prefix/lib/" out)" 2
+    expect_equal "$(find prefix/include prefix/lib -maxdepth 1 -name '*mpi*')" ""
+
     succeeds make -C build uninstall
     expect_equal "$(find prefix ! -type d)" ""
 }

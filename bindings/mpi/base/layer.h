@@ -22,6 +22,7 @@
 #define BOTH_WIDTHS(define) define(, int) define(_c, MPI_Count)
 
 #define LENGTH(array)       (sizeof(array) / sizeof((array)[0]))
+#define ALWAYS_INLINE       inline __attribute__((always_inline))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 /* ---- Failing ---- */

@@ -164,3 +164,13 @@ FUNCTION(Comm_flush_buffer, MPI_Comm comm)
     ENSURE(mpi_comm_get(comm, &self));
     return RAISE_ON(comm, mpi_strays_flush(&self->pool));
 }
+
+FUNCTION(Buffer_iflush, MPI_Request *request)
+{
+    struct mpi_request *call;
+    ENSURE(mpi_begin(MPI_COMM_SELF, IMMEDIATE, request, &call));
+    return RAISE(mpi_end(call, mpi_strays_hand_over(call, &process_pool), request));
+}
+
+REQUEST_FUNCTION(Comm_iflush_buffer, IMMEDIATE, mpi_strays_hand_over(call, &call->comm->pool),
+                 MPI_Comm comm)

@@ -16,7 +16,7 @@ struct batch {
     MPI_Request *requests;
 };
 
-static int check(const struct batch *batch)
+static ALWAYS_INLINE int check(const struct batch *batch)
 {
     int count = batch->count;
     struct mpi_request *request;
@@ -45,7 +45,7 @@ static void set_empty(MPI_Status *status)
         status->MPI_ERROR = MPI_SUCCESS;
 }
 
-static int read_outcome(const struct mpi_request *request, MPI_Status *status)
+static ALWAYS_INLINE int read_outcome(const struct mpi_request *request, MPI_Status *status)
 {
     if (request->receives && !request->cancelled)
         mpi_status_from(status, request->comm, request->envelope, request->room);
@@ -60,7 +60,8 @@ static int read_outcome(const struct mpi_request *request, MPI_Status *status)
 }
 
 /* Hands over a finished request's outcome, and raises it unless an earlier one was. */
-static int conclude(const struct batch *batch, int index, MPI_Status *status, bool raised)
+static ALWAYS_INLINE int conclude(const struct batch *batch, int index, MPI_Status *status,
+                                  bool raised)
 {
     struct mpi_request *request = (struct mpi_request *)batch->requests[index];
     int error = read_outcome(request, status);
@@ -158,7 +159,8 @@ static int select_ready(const struct batch *batch, int *indices, int most)
 
 #define REFUSE(call) TRY(mpi_raise(MPI_COMM_NULL, (call), batch->function))
 
-static int complete_any(const struct batch *batch, int *index, int *flag, MPI_Status *status)
+static ALWAYS_INLINE int complete_any(const struct batch *batch, int *index, int *flag,
+                                      MPI_Status *status)
 {
     REFUSE(check(batch));
     REFUSE(GIVEN(index));

@@ -1,35 +1,39 @@
 /* Sends and receives. A ready send is a standard one. */
 #include "bindings/mpi/call/message.h"
 
-static inline int send(struct mpi_request *call, const void *buffer, MPI_Count count,
-                       MPI_Datatype datatype, int rank, int tag, uint32_t flags)
+/* Data for MPI_PROC_NULL is only checked. */
+static ALWAYS_INLINE int stage(struct mpi_request *call, const void *buffer, MPI_Count count,
+                               MPI_Datatype datatype, int rank, enum mpi_use use,
+                               struct mpi_span *span)
+{
+    return mpi_stage_buffer(call, buffer, count, datatype, rank != MPI_PROC_NULL, use, span);
+}
+
+static int send(struct mpi_request *call, const void *buffer, MPI_Count count,
+                MPI_Datatype datatype, int rank, int tag, uint32_t flags)
 {
     struct mpi_peer peer;
-    struct mpi_data data;
     struct mpi_span span;
-    TRY(mpi_data_describe(buffer, count, datatype, &data));
+    TRY(stage(call, buffer, count, datatype, rank, READ, &span));
     TRY(mpi_peer_find(call->comm, rank, tag, false, &peer));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    TRY(mpi_stage_data(call, &data, READ, &span));
     fab_opts *opts = mpi_message_opts(call, mpi_last_part(call));
     opts->flags |= flags;
     return mpi_from_fab(
         fab_send(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag, opts));
 }
 
-static inline int receive(struct mpi_request *call, void *buffer, MPI_Count count,
-                          MPI_Datatype datatype, int rank, int tag)
+static int receive(struct mpi_request *call, void *buffer, MPI_Count count, MPI_Datatype datatype,
+                   int rank, int tag)
 {
     struct mpi_peer peer;
-    struct mpi_data data;
     struct mpi_span span;
-    TRY(mpi_data_describe(buffer, count, datatype, &data));
+    TRY(stage(call, buffer, count, datatype, rank, WRITTEN, &span));
     TRY(mpi_peer_find(call->comm, rank, tag, true, &peer));
-    mpi_expect_message(call, data.bytes);
+    mpi_expect_message(call, span.bytes);
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    TRY(mpi_stage_data(call, &data, WRITTEN, &span));
     return mpi_from_fab(fab_recv(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag,
                                  &call->envelope, mpi_message_opts(call, mpi_last_part(call))));
 }
@@ -45,17 +49,19 @@ struct half {
 static int exchange(struct mpi_request *call, struct half out, struct half in, bool replacing)
 {
     struct mpi_peer to, from;
-    struct mpi_data sent, received;
+    struct mpi_data sent;
     struct mpi_span source, target;
-    TRY(mpi_data_describe(out.buffer, out.count, out.datatype, &sent));
-    TRY(mpi_data_describe(in.buffer, in.count, in.datatype, &received));
+    if (replacing) {
+        TRY(mpi_data_describe(out.buffer, out.count, out.datatype, &sent));
+        TRY(mpi_stage_copy(call, &sent, READ, &source));
+    } else {
+        TRY(stage(call, out.buffer, out.count, out.datatype, out.rank, READ, &source));
+    }
+    TRY(stage(call, in.buffer, in.count, in.datatype, in.rank, WRITTEN, &target));
     TRY(mpi_peer_find(call->comm, out.rank, out.tag, false, &to));
     TRY(mpi_peer_find(call->comm, in.rank, in.tag, true, &from));
-    mpi_expect_message(call, received.bytes);
-    if (out.rank != MPI_PROC_NULL)
-        TRY((replacing ? mpi_stage_copy : mpi_stage_data)(call, &sent, READ, &source));
+    mpi_expect_message(call, target.bytes);
     if (in.rank != MPI_PROC_NULL) {
-        TRY(mpi_stage_data(call, &received, WRITTEN, &target));
         TRY(mpi_from_fab(fab_recv(call->fab, target.at, target.bytes, FAB_U8, from.rank, from.tag,
                                   &call->envelope, mpi_message_opts(call, mpi_part(call)))));
     }

@@ -97,7 +97,7 @@ static int receive(struct mpi_request *call, void *buffer, MPI_Count count, MPI_
     struct message *matched = mpi_object_at(*message, KIND_MESSAGE);
     struct mpi_span span;
     mpi_expect_message(call, 0);
-    TRY(mpi_stage_buffer(call, buffer, count, datatype, WRITTEN, &span));
+    TRY(mpi_stage_buffer(call, buffer, count, datatype, 1, WRITTEN, &span));
     call->room = span.bytes;
     *message = MPI_MESSAGE_NULL;
     if (!matched)

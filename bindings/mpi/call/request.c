@@ -60,7 +60,7 @@ int mpi_reserve_parts(struct mpi_request *call, int count)
 }
 
 /* `error` is the outcome so far, and the first failure is the one that counts. */
-static int wait_for_parts(struct mpi_request *request, int error)
+static ALWAYS_INLINE int wait_for_parts(struct mpi_request *request, int error)
 {
     request->cancelled = false;
     for (int i = 0; i < request->part_count; i++) {
@@ -75,7 +75,7 @@ static int wait_for_parts(struct mpi_request *request, int error)
     return error;
 }
 
-static int complete(struct mpi_request *request, int error)
+static ALWAYS_INLINE int complete(struct mpi_request *request, int error)
 {
     error = wait_for_parts(request, error);
     /* What fits of a message that was too long is still delivered. */

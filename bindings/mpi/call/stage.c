@@ -51,6 +51,29 @@ int mpi_stage_copy(struct mpi_request *call, const struct mpi_data *data, enum m
     return add_transfer(call, data, use, span->at);
 }
 
+int mpi_stage_data(struct mpi_request *call, const struct mpi_data *data, enum mpi_use use,
+                   struct mpi_span *span)
+{
+    if (!mpi_type_is_contiguous(data->type, data->count))
+        return mpi_stage_copy(call, data, use, span);
+    *span = (struct mpi_span){mpi_address(data->base, data->type->true_lb), data->bytes};
+    return MPI_SUCCESS;
+}
+
+int mpi_stage_any(struct mpi_request *call, const void *buffer, MPI_Count count,
+                  MPI_Datatype datatype, int blocks, enum mpi_use use, struct mpi_span *span)
+{
+    struct mpi_data data;
+    TRY(mpi_data_describe(buffer, count, datatype, &data));
+    size_t block = data.bytes;
+    if (__builtin_mul_overflow(block, blocks, &data.bytes) || data.bytes > TYPE_BYTES_MAX)
+        return mpi_fail(MPI_ERR_COUNT, "the size of all the ranks' blocks overflows");
+    data.count = block > 0 ? count * blocks : 0;
+    TRY(mpi_stage_data(call, &data, use, span));
+    span->bytes = block;
+    return MPI_SUCCESS;
+}
+
 int mpi_block_describe(const struct mpi_blocks *blocks, int index, struct mpi_data *data)
 {
     bool listed = blocks->counts.width > 0;
@@ -73,19 +96,8 @@ int mpi_block_describe(const struct mpi_blocks *blocks, int index, struct mpi_da
                              datatype, data);
 }
 
-int mpi_spans_init(struct mpi_request *call, struct mpi_spans *spans)
-{
-    int size = call->comm->size;
-    spans->at = NULL;
-    spans->counts = spans->few;
-    if (size > FEW_RANKS)
-        TRY(mpi_scratch(call, 2 * sizeof(size_t) * size, &spans->counts));
-    spans->offsets = spans->counts + size;
-    return MPI_SUCCESS;
-}
-
-static int stage_copies(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
-                        struct mpi_spans *spans)
+int mpi_stage_block_copies(struct mpi_request *call, const struct mpi_blocks *blocks,
+                           enum mpi_use use, struct mpi_spans *spans)
 {
     size_t total = 0;
     for (int rank = 0; rank < call->comm->size; rank++) {
@@ -103,12 +115,12 @@ static int stage_copies(struct mpi_request *call, const struct mpi_blocks *block
 }
 
 /* Displacements may be negative, so fabcoll's offsets count from the lowest block. */
-int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
-                     struct mpi_spans *spans)
+__attribute__((noinline)) static int stage_any_blocks(struct mpi_request *call,
+                                                      const struct mpi_blocks *blocks,
+                                                      enum mpi_use use, struct mpi_spans *spans)
 {
     bool contiguous = true;
     uintptr_t lowest = 0;
-    TRY(mpi_spans_init(call, spans));
     for (int rank = 0; rank < call->comm->size; rank++) {
         struct mpi_data data;
         TRY(mpi_block_describe(blocks, rank, &data));
@@ -120,9 +132,29 @@ int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, 
             lowest = address;
     }
     if (!contiguous)
-        return stage_copies(call, blocks, use, spans);
+        return mpi_stage_block_copies(call, blocks, use, spans);
     spans->at = (char *)lowest;
     for (int rank = 0; rank < call->comm->size; rank++)
         spans->offsets[rank] = spans->counts[rank] > 0 ? spans->offsets[rank] - lowest : 0;
     return MPI_SUCCESS;
+}
+
+int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
+                     struct mpi_spans *spans)
+{
+    const struct mpi_type *type = mpi_type_if_plain(blocks->type);
+    TRY(mpi_spans_init(call, spans));
+    if (!type || !blocks->counts.at || !blocks->offsets.at)
+        return stage_any_blocks(call, blocks, use, spans);
+    MPI_Count all_bits = 0;
+    for (int rank = 0; rank < call->comm->size; rank++) {
+        MPI_Count count = mpi_number(blocks->counts, rank),
+                  offset = mpi_number(blocks->offsets, rank);
+        all_bits |= count | offset;
+        spans->counts[rank] = (size_t)count * type->size;
+        spans->offsets[rank] = (size_t)offset * type->size;
+    }
+    spans->at = (char *)blocks->base;
+    return mpi_is_modest(blocks->base, all_bits) ? MPI_SUCCESS
+                                                 : stage_any_blocks(call, blocks, use, spans);
 }

@@ -16,21 +16,22 @@ struct mpi_span {
 int mpi_stage_copy(struct mpi_request *call, const struct mpi_data *data, enum mpi_use use,
                    struct mpi_span *span);
 
-static inline int mpi_stage_data(struct mpi_request *call, const struct mpi_data *data,
-                                 enum mpi_use use, struct mpi_span *span)
-{
-    if (UNLIKELY(!mpi_type_is_contiguous(data->type, data->count)))
-        return mpi_stage_copy(call, data, use, span);
-    *span = (struct mpi_span){mpi_address(data->base, data->type->true_lb), data->bytes};
-    return MPI_SUCCESS;
-}
+int mpi_stage_data(struct mpi_request *call, const struct mpi_data *data, enum mpi_use use,
+                   struct mpi_span *span);
 
-static inline int mpi_stage_buffer(struct mpi_request *call, const void *buffer, MPI_Count count,
-                                   MPI_Datatype datatype, enum mpi_use use, struct mpi_span *span)
+/* For `blocks` blocks of `count`, one after another. The span's length is that of one. */
+int mpi_stage_any(struct mpi_request *call, const void *buffer, MPI_Count count,
+                  MPI_Datatype datatype, int blocks, enum mpi_use use, struct mpi_span *span);
+
+static ALWAYS_INLINE int mpi_stage_buffer(struct mpi_request *call, const void *buffer,
+                                          MPI_Count count, MPI_Datatype datatype, int blocks,
+                                          enum mpi_use use, struct mpi_span *span)
 {
-    struct mpi_data data;
-    TRY(mpi_data_describe(buffer, count, datatype, &data));
-    return mpi_stage_data(call, &data, use, span);
+    const struct mpi_type *type = mpi_type_if_plain(datatype);
+    if (UNLIKELY(!type || !mpi_is_modest(buffer, count)))
+        return mpi_stage_any(call, buffer, count, datatype, blocks, use, span);
+    *span = (struct mpi_span){(char *)buffer, count * type->size};
+    return MPI_SUCCESS;
 }
 
 /* A buffer with a block for each rank or neighbor. With no `counts`, each has `count` items, and
@@ -55,8 +56,22 @@ struct mpi_spans {
 };
 
 /* Only makes room for the two lists. */
-int mpi_spans_init(struct mpi_request *call, struct mpi_spans *spans);
+static inline int mpi_spans_init(struct mpi_request *call, struct mpi_spans *spans)
+{
+    int size = call->comm->size;
+    spans->at = NULL;
+    spans->counts = spans->few;
+    if (size > FEW_RANKS)
+        TRY(mpi_scratch(call, 2 * sizeof(size_t) * size, &spans->counts));
+    spans->offsets = spans->counts + size;
+    return MPI_SUCCESS;
+}
+
 int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
                      struct mpi_spans *spans);
+
+/* For blocks that have been staged: moves them all to copies. */
+int mpi_stage_block_copies(struct mpi_request *call, const struct mpi_blocks *blocks,
+                           enum mpi_use use, struct mpi_spans *spans);
 
 #endif

@@ -78,6 +78,27 @@ int mpi_strays_flush(const struct mpi_pool *pool)
     return finish_all(take(is_send, pool));
 }
 
+static void release_list(void *chore)
+{
+    finish_all(*(struct mpi_request **)chore);
+}
+
+int mpi_strays_hand_over(struct mpi_request *call, const struct mpi_pool *pool)
+{
+    static const struct mpi_chore_ops ops = {.release = release_list};
+    struct mpi_request **list = mpi_add_chore(call, &ops, sizeof(struct mpi_request *));
+    if (!list)
+        return MPI_ERR_NO_MEM;
+    int count = 0;
+    *list = take(is_send, pool);
+    for (struct mpi_request *send = *list; send; send = send->next_stray)
+        count++;
+    TRY(mpi_reserve_parts(call, count));
+    for (struct mpi_request *send = *list; send; send = send->next_stray)
+        call->parts[call->part_count++] = send->parts[--send->part_count];
+    return MPI_SUCCESS;
+}
+
 void mpi_strays_forget(void)
 {
     for (struct mpi_request *stray; (stray = strays); mpi_request_destroy(stray)) {

@@ -19,6 +19,9 @@ static inline void mpi_strays_deliver(void)
 /* Waits for the sends that draw on `pool`, or for all sends if it is NULL. */
 int mpi_strays_flush(const struct mpi_pool *pool);
 
+/* The same, but `call` does the waiting. */
+int mpi_strays_hand_over(struct mpi_request *call, const struct mpi_pool *pool);
+
 /* For what is left once the world has ended. */
 void mpi_strays_forget(void);
 

@@ -7,26 +7,8 @@ int mpi_prepare_collective(struct mpi_request *call)
     return mpi_from_fab(fab_comm_dup(call->comm->fab, &call->fab));
 }
 
-static inline int stage_one(struct mpi_request *call, const struct mpi_buffer *buffer,
-                            enum mpi_use use, struct mpi_span *span)
-{
-    return mpi_stage_buffer(call, buffer->base, buffer->count, buffer->type, use, span);
-}
-
-/* A block for each rank. The span's length is that of one. */
-static inline int stage_all(struct mpi_request *call, const struct mpi_buffer *buffer,
-                            enum mpi_use use, struct mpi_span *span)
-{
-    struct mpi_data data;
-    TRY(mpi_data_describe(buffer->base, buffer->count, buffer->type, &data));
-    size_t block = data.bytes;
-    if (__builtin_mul_overflow(block, call->comm->size, &data.bytes) || data.bytes > TYPE_BYTES_MAX)
-        return mpi_fail(MPI_ERR_COUNT, "the size of all the ranks' blocks overflows");
-    data.count = block > 0 ? data.count * call->comm->size : 0;
-    TRY(mpi_stage_data(call, &data, use, span));
-    span->bytes = block;
-    return MPI_SUCCESS;
-}
+#define STAGE(buffer, blocks, use, span)                                                           \
+    mpi_stage_buffer(call, (buffer)->base, (buffer)->count, (buffer)->type, blocks, use, span)
 
 static inline int check_own_block(size_t sent, size_t expected)
 {
@@ -37,14 +19,15 @@ static inline int check_own_block(size_t sent, size_t expected)
 }
 
 /* This rank's own buffer. Where it has the whole too, `block` is its part of that. */
-static inline int stage_own(struct mpi_request *call, const struct mpi_buffer *buffer,
-                            enum mpi_use use, const struct mpi_span *block, struct mpi_span *span)
+static ALWAYS_INLINE int stage_own(struct mpi_request *call, const struct mpi_buffer *buffer,
+                                   enum mpi_use use, const struct mpi_span *block,
+                                   struct mpi_span *span)
 {
     if (block && buffer->base == MPI_IN_PLACE) {
         *span = *block;
         return MPI_SUCCESS;
     }
-    TRY(stage_one(call, buffer, use, span));
+    TRY(STAGE(buffer, 1, use, span));
     if (!block)
         return MPI_SUCCESS;
     return use == READ ? check_own_block(span->bytes, block->bytes)
@@ -73,7 +56,7 @@ int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer, int roo
 {
     struct mpi_span span;
     TRY(mpi_enter_collective(call, root));
-    TRY(stage_one(call, buffer, call->comm->rank == root ? READ : WRITTEN, &span));
+    TRY(STAGE(buffer, 1, call->comm->rank == root ? READ : WRITTEN, &span));
     return mpi_from_fab(
         fab_broadcast(call->fab, span.at, span.bytes, FAB_U8, root, mpi_last_part(call)));
 }
@@ -83,7 +66,7 @@ int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
 {
     struct mpi_span own, all;
     TRY(mpi_enter_collective(call, 0));
-    TRY(stage_all(call, recv, use_of_result(send->base), &all));
+    TRY(STAGE(recv, call->comm->size, use_of_result(send->base), &all));
     TRY(stage_own(call, send, READ, OWN_BLOCK(all), &own));
     return mpi_from_fab(
         fab_allgather(call->fab, own.at, all.at, own.bytes, FAB_U8, mpi_last_part(call)));
@@ -96,7 +79,7 @@ int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
     bool is_root = call->comm->rank == root;
     TRY(mpi_enter_collective(call, root));
     if (is_root)
-        TRY(stage_all(call, recv, use_of_result(send->base), &all));
+        TRY(STAGE(recv, call->comm->size, use_of_result(send->base), &all));
     TRY(stage_own(call, send, READ, is_root ? OWN_BLOCK(all) : NULL, &own));
     return mpi_from_fab(
         fab_gather(call->fab, own.at, all.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
@@ -109,7 +92,7 @@ int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
     bool is_root = call->comm->rank == root;
     TRY(mpi_enter_collective(call, root));
     if (is_root)
-        TRY(stage_all(call, send, READ, &all));
+        TRY(STAGE(send, call->comm->size, READ, &all));
     TRY(stage_own(call, recv, WRITTEN, is_root ? OWN_BLOCK(all) : NULL, &own));
     return mpi_from_fab(
         fab_scatter(call->fab, all.at, own.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
@@ -120,10 +103,10 @@ int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
 {
     struct mpi_span out, in;
     TRY(mpi_enter_collective(call, 0));
-    TRY(stage_all(call, recv, use_of_result(send->base), &in));
+    TRY(STAGE(recv, call->comm->size, use_of_result(send->base), &in));
     out = in;
     if (send->base != MPI_IN_PLACE)
-        TRY(stage_all(call, send, READ, &out));
+        TRY(STAGE(send, call->comm->size, READ, &out));
     TRY(check_own_block(out.bytes, in.bytes));
     return mpi_from_fab(
         fab_alltoall(call->fab, out.at, in.at, in.bytes, FAB_U8, mpi_last_part(call)));
@@ -168,6 +151,13 @@ int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
                                      FAB_U8, root, mpi_last_part(call)));
 }
 
+static fab_status exchange(struct mpi_request *call, const struct mpi_spans *out,
+                           const struct mpi_spans *in)
+{
+    return fab_alltoallv(call->fab, out->at, out->counts, out->offsets, in->at, in->counts,
+                         in->offsets, FAB_U8, mpi_last_part(call));
+}
+
 int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
                   const struct mpi_blocks *recv)
 {
@@ -177,6 +167,13 @@ int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
     if (out == &apart)
         TRY(mpi_stage_blocks(call, send, READ, out));
     TRY(check_own_block(out->counts[call->comm->rank], in.counts[call->comm->rank]));
-    return mpi_from_fab(fab_alltoallv(call->fab, out->at, out->counts, out->offsets, in.at,
-                                      in.counts, in.offsets, FAB_U8, mpi_last_part(call)));
+    fab_status status = exchange(call, out, &in);
+    if (status != FAB_ERR_ARGUMENT)
+        return mpi_from_fab(status);
+
+    /* Blocks overlap. The standard forbids that, but programs do it, since other libraries let
+     * them. */
+    call->part_count = 0;
+    TRY(mpi_stage_block_copies(call, recv, use_of_result(send->base), &in));
+    return mpi_from_fab(exchange(call, out, &in));
 }

@@ -4,8 +4,6 @@
  */
 enum { BATCH_BYTES = 64 * 1024, ALIGNMENT = _Alignof(max_align_t) };
 
-enum { FIRST_OP_HANDLE = 0x20 };
-
 struct user_op {
     struct mpi_object object;
     MPI_User_function *function;
@@ -25,12 +23,7 @@ struct mpi_combiner {
 #define FAMILY(name) (1U << FAMILY_##name)
 #define ORDERED      (FAMILY(INTEGER) | FAMILY(FLOAT))
 
-/* By handle, from FIRST_OP_HANDLE on. */
-static const struct predefined_op {
-    const char *name;
-    unsigned families;
-    fab_op op;
-} predefined_ops[] = {
+const struct mpi_predefined_op mpi_predefined_ops[OP_HANDLES] = {
     [0x01] = {"MPI_SUM", ORDERED | FAMILY(COMPLEX), FAB_SUM},
     [0x02] = {"MPI_MIN", ORDERED, FAB_MIN},
     [0x03] = {"MPI_MAX", ORDERED, FAB_MAX},
@@ -48,11 +41,11 @@ static const struct predefined_op {
 };
 
 /* Exactly one of the two is set after success. */
-static inline int get(MPI_Op op, const struct predefined_op **predefined, struct user_op **user)
+static inline int get(MPI_Op op, const struct mpi_predefined_op **predefined, struct user_op **user)
 {
     uintptr_t index = (uintptr_t)op - FIRST_OP_HANDLE;
-    bool listed = index < LENGTH(predefined_ops) && predefined_ops[index].name;
-    *predefined = listed ? &predefined_ops[index] : NULL;
+    bool listed = index < OP_HANDLES && mpi_predefined_ops[index].name;
+    *predefined = listed ? &mpi_predefined_ops[index] : NULL;
     *user = listed ? NULL : mpi_object_at(op, KIND_OP);
     return listed || *user ? MPI_SUCCESS
                            : mpi_fail(MPI_ERR_OP, "the operation is null or not valid");
@@ -183,7 +176,7 @@ static int use_combiner(struct mpi_request *call, MPI_Op op, const struct user_o
 int mpi_reducer_init(struct mpi_request *call, MPI_Op op, struct mpi_type *type,
                      struct mpi_reducer *reducer)
 {
-    const struct predefined_op *predefined;
+    const struct mpi_predefined_op *predefined;
     struct user_op *user;
     TRY(get(op, &predefined, &user));
     reducer->type = type;
@@ -251,7 +244,7 @@ FUNCTION(Op_create_c, MPI_User_function_c *user_fn, int commute, MPI_Op *op)
 
 FUNCTION(Op_free, MPI_Op *op)
 {
-    const struct predefined_op *predefined;
+    const struct mpi_predefined_op *predefined;
     struct user_op *user;
     ENSURE(GIVEN(op));
     ENSURE(get(*op, &predefined, &user));
@@ -264,7 +257,7 @@ FUNCTION(Op_free, MPI_Op *op)
 
 FUNCTION(Op_commutative, MPI_Op op, int *commute)
 {
-    const struct predefined_op *predefined;
+    const struct mpi_predefined_op *predefined;
     struct user_op *user;
     ENSURE(get(op, &predefined, &user));
     ENSURE(GIVEN(commute));

@@ -26,9 +26,9 @@ static int measure_blocks(struct mpi_request *call, const struct mpi_reduction *
     return MPI_SUCCESS;
 }
 
-static fab_status run(struct mpi_request *call, const struct mpi_reduction *reduction,
-                      const struct mpi_reducer *reducer, const char *send, char *recv,
-                      size_t *blocks)
+static ALWAYS_INLINE fab_status run(struct mpi_request *call, const struct mpi_reduction *reduction,
+                                    const struct mpi_reducer *reducer, const char *send, char *recv,
+                                    size_t *blocks)
 {
     size_t count = reduction->count * reducer->elements;
     fab_dtype dtype = reducer->dtype;
@@ -54,14 +54,14 @@ static fab_status run(struct mpi_request *call, const struct mpi_reduction *redu
     }
 }
 
-int mpi_reduce(struct mpi_request *call, const struct mpi_reduction *reduction)
+__attribute__((noinline)) static int reduce_anything(struct mpi_request *call,
+                                                     const struct mpi_reduction *reduction)
 {
     struct mpi_type *type;
     struct mpi_reducer reducer;
     struct mpi_spans room;
     struct lengths lengths = {reduction->count, reduction->count, NULL};
     char *send, *recv = NULL;
-    TRY(mpi_enter_collective(call, reduction->root));
     TRY(mpi_type_get(reduction->type, &type));
     TRY(mpi_reducer_init(call, reduction->op, type, &reducer));
     if (reduction->kind == REDUCE_SCATTER)
@@ -82,6 +82,21 @@ int mpi_reduce(struct mpi_request *call, const struct mpi_reduction *reduction)
     if (UNLIKELY(reducer.combiner && reducer.elements == 0))
         return mpi_reduce_wide(call, reduction, &reducer, send, recv, lengths.blocks);
     return mpi_from_fab(run(call, reduction, &reducer, send, recv, lengths.blocks));
+}
+
+int mpi_reduce(struct mpi_request *call, const struct mpi_reduction *reduction)
+{
+    struct mpi_reducer reducer;
+    TRY(mpi_enter_collective(call, reduction->root));
+    bool has_buffer = reduction->kind != REDUCE || call->comm->rank == reduction->root;
+    const void *send =
+        has_buffer && reduction->send == MPI_IN_PLACE ? reduction->recv : reduction->send;
+    const void *recv = has_buffer ? reduction->recv : send;
+    if (mpi_reducer_init_plain(reduction->op, reduction->type, &reducer) && !reduction->counts &&
+        mpi_is_modest(send, reduction->count) && mpi_is_modest(recv, 0) &&
+        !(((uintptr_t)send | (uintptr_t)recv) & (reducer.width - 1)))
+        return mpi_from_fab(run(call, reduction, &reducer, send, reduction->recv, NULL));
+    return reduce_anything(call, reduction);
 }
 
 static int reduce_locally(struct mpi_request *call, const void *inbuf, void *inoutbuf,

@@ -292,11 +292,13 @@ FAB_MPI_FUNCTION(int, Buffer_attach_c, (void *buffer, MPI_Count size))
 FAB_MPI_FUNCTION(int, Buffer_detach, (void *buffer_addr, int *size))
 FAB_MPI_FUNCTION(int, Buffer_detach_c, (void *buffer_addr, MPI_Count *size))
 FAB_MPI_FUNCTION(int, Buffer_flush, (void))
+FAB_MPI_FUNCTION(int, Buffer_iflush, (MPI_Request *request))
 FAB_MPI_FUNCTION(int, Comm_attach_buffer, (MPI_Comm comm, void *buffer, int size))
 FAB_MPI_FUNCTION(int, Comm_attach_buffer_c, (MPI_Comm comm, void *buffer, MPI_Count size))
 FAB_MPI_FUNCTION(int, Comm_detach_buffer, (MPI_Comm comm, void *buffer_addr, int *size))
 FAB_MPI_FUNCTION(int, Comm_detach_buffer_c, (MPI_Comm comm, void *buffer_addr, MPI_Count *size))
 FAB_MPI_FUNCTION(int, Comm_flush_buffer, (MPI_Comm comm))
+FAB_MPI_FUNCTION(int, Comm_iflush_buffer, (MPI_Comm comm, MPI_Request *request))
 FAB_MPI_FUNCTION(int, Ibsend, (const void *buf, int count, MPI_Datatype datatype, int dest, int tag,
     MPI_Comm comm, MPI_Request *request))
 FAB_MPI_FUNCTION(int, Ibsend_c, (const void *buf, MPI_Count count, MPI_Datatype datatype, int dest,

@@ -13,14 +13,12 @@ FAB_MPI_FUNCTION(int, Accumulate, (const void *origin_addr, int origin_count,
 FAB_MPI_FUNCTION(int, Accumulate_c, (const void *origin_addr, MPI_Count origin_count,
     MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp, MPI_Count target_count,
     MPI_Datatype target_datatype, MPI_Op op, MPI_Win win))
-FAB_MPI_FUNCTION(int, Buffer_iflush, (MPI_Request *request))
 FAB_MPI_FUNCTION(int, Close_port, (const char *port_name))
 FAB_MPI_FUNCTION(int, Comm_accept, (const char *port_name, MPI_Info info, int root, MPI_Comm comm,
     MPI_Comm *newcomm))
 FAB_MPI_FUNCTION(int, Comm_connect, (const char *port_name, MPI_Info info, int root, MPI_Comm comm,
     MPI_Comm *newcomm))
 FAB_MPI_FUNCTION(int, Comm_disconnect, (MPI_Comm *comm))
-FAB_MPI_FUNCTION(int, Comm_iflush_buffer, (MPI_Comm comm, MPI_Request *request))
 FAB_MPI_FUNCTION(int, Comm_join, (int fd, MPI_Comm *intercomm))
 FAB_MPI_FUNCTION(int, Comm_spawn, (const char *command, char *argv[], int maxprocs, MPI_Info info,
     int root, MPI_Comm comm, MPI_Comm *intercomm, int errcodes[]))

@@ -6,9 +6,30 @@ struct cursor {
     bool unpacking;
 };
 
+int mpi_data_describe(const void *buffer, MPI_Count count, MPI_Datatype datatype,
+                      struct mpi_data *data)
+{
+    data->base = (void *)buffer;
+    data->count = count;
+    TRY(NOT_NEGATIVE(MPI_ERR_COUNT, count));
+    /* Nothing needs no type. */
+    TRY(mpi_type_get(count == 0 && datatype == MPI_DATATYPE_NULL ? MPI_BYTE : datatype,
+                     &data->type));
+    if (!data->type->committed)
+        return mpi_fail(MPI_ERR_TYPE, "the datatype is not committed");
+    if (__builtin_mul_overflow(count, data->type->size, &data->bytes) ||
+        data->bytes > TYPE_BYTES_MAX)
+        return mpi_fail(MPI_ERR_COUNT, "the size of %lld items overflows", (long long)count);
+    bool absent = buffer == MPI_IN_PLACE || (!buffer && data->type->true_lb == 0);
+    if (absent && data->bytes > 0)
+        return mpi_fail(MPI_ERR_BUFFER, "the buffer %s",
+                        buffer ? "cannot be MPI_IN_PLACE here" : "is null");
+    return MPI_SUCCESS;
+}
+
 /* `count` stretches of `bytes`. Inlined, so that a constant length needs no call to memcpy. */
-static inline __attribute__((always_inline)) void
-copy_each(struct cursor *cursor, char *at, size_t bytes, size_t count, MPI_Count step)
+static ALWAYS_INLINE void copy_each(struct cursor *cursor, char *at, size_t bytes, size_t count,
+                                    MPI_Count step)
 {
     char *packed = cursor->packed;
     if (cursor->unpacking)

@@ -12,18 +12,9 @@ struct mpi_data {
     size_t bytes; /* when packed */
 };
 
-static inline int mpi_data_describe(const void *buffer, MPI_Count count, MPI_Datatype datatype,
-                                    struct mpi_data *data)
-{
-    data->base = (void *)buffer;
-    data->count = count;
-    TRY(mpi_type_measure(datatype, count, &data->type, &data->bytes));
-    bool absent = buffer == MPI_IN_PLACE || (!buffer && data->type->true_lb == 0);
-    if (UNLIKELY(absent) && data->bytes > 0)
-        return mpi_fail(MPI_ERR_BUFFER, "the buffer %s",
-                        buffer ? "cannot be MPI_IN_PLACE here" : "is null");
-    return MPI_SUCCESS;
-}
+/* For data that is to be moved. */
+int mpi_data_describe(const void *buffer, MPI_Count count, MPI_Datatype datatype,
+                      struct mpi_data *data);
 
 void mpi_pack(const struct mpi_data *data, void *packed);
 

@@ -76,17 +76,21 @@ static inline int mpi_type_get(MPI_Datatype handle, struct mpi_type **type)
     return *type ? MPI_SUCCESS : mpi_fail(MPI_ERR_TYPE, "the datatype is null or not valid");
 }
 
-/* For `count` items that are to be moved. */
-static inline int mpi_type_measure(MPI_Datatype handle, MPI_Count count, struct mpi_type **type,
-                                   size_t *bytes)
+/* Most calls have a plain type and a modest count, which cannot be at fault. They skip the checks.
+ */
+enum { MODEST_COUNT_BITS = 36 };
+
+/* NULL unless it is predefined and has no gaps. */
+static inline struct mpi_type *mpi_type_if_plain(MPI_Datatype handle)
 {
-    TRY(NOT_NEGATIVE(MPI_ERR_COUNT, count));
-    TRY(mpi_type_get(handle, type));
-    if (!(*type)->committed)
-        return mpi_fail(MPI_ERR_TYPE, "the datatype is not committed");
-    if (__builtin_mul_overflow(count, (*type)->size, bytes) || *bytes > TYPE_BYTES_MAX)
-        return mpi_fail(MPI_ERR_COUNT, "the size of %lld items overflows", (long long)count);
-    return MPI_SUCCESS;
+    uintptr_t index = (uintptr_t)handle - FIRST_TYPE_HANDLE;
+    struct mpi_type *type = index < TYPE_HANDLES ? mpi_predefined_types[index] : NULL;
+    return type && type->dense ? type : NULL;
+}
+
+static inline bool mpi_is_modest(const void *buffer, MPI_Count count)
+{
+    return (uintptr_t)buffer > (uintptr_t)MPI_IN_PLACE && (uint64_t)count >> MODEST_COUNT_BITS == 0;
 }
 
 static inline bool mpi_type_is_contiguous(const struct mpi_type *type, MPI_Count count)
