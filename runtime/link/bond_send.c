@@ -284,10 +284,11 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
 void fab_strand_acknowledge(struct fab_strand *strand, uint32_t acknowledged)
 {
     int64_t now = 0;
-    for (; (int32_t)(acknowledged - strand->acknowledged) > 0 &&
-           !fab_list_empty(&strand->unacknowledged);
-         strand->acknowledged++) {
-        struct record *record = record_at(strand->unacknowledged.next);
+    fab_list_each_safe (node, &strand->unacknowledged) {
+        if ((int32_t)(acknowledged - strand->acknowledged) <= 0)
+            break;
+        struct record *record = record_at(node);
+        strand->acknowledged++;
         if (record->sent_at) {
             now = now ? now : fab_clock_now();
             strand->recent_nanoseconds +=
