@@ -134,8 +134,9 @@ private:
             std::lock_guard lock(ending_);
             finalizing_ = true;
         }
-        if (fab_finalize(world_) != FAB_OK)
+        if (fab_finalize(world_) != FAB_OK) {
             TORCH_WARN("fabcoll: ", fab_last_error(), note_);
+        }
         // All are marked before any callback runs, as one may wait for another of these works.
         for (const Work::Pointer &work : works)
             work->abandon();
