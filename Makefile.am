@@ -30,10 +30,12 @@ include launcher/local.mk
 include tools/local.mk
 include tools/common/local.mk
 include tools/info/local.mk
+include tools/agg/local.mk
 include tools/topo/local.mk
 include bindings/mpi/local.mk
 include examples/local.mk
 include tests/local.mk
+include tests/aggregators/local.mk
 include tests/bench/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk

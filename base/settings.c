@@ -163,6 +163,10 @@ static const struct fab_setting table[] = {
      "Text that ranks must prove they know to meet at `MASTER_ADDR`."},
     {"TRACE", &text_type, AT(trace), "",
      "A file or folder for a timeline of all calls, and a summary of the stragglers."},
+    {"AGGREGATORS", &text_type, AT(aggregators), "",
+     "The `fabagg` daemons to reduce through: `sw1,leaf[1-4]:7468`."},
+    {"AGGREGATOR_KEY", &text_type, AT(aggregator_key), "",
+     "The key that those daemons were given."},
     {"LOG", &log_type, AT(log), "warn", "What to print: `none`, `warn`, `info` or `debug`."},
 };
 

@@ -7,6 +7,8 @@
 #define FAB_SETTING_PREFIX "FABCOLL_"
 
 enum { FAB_SETTING_TEXT_MAX = 1024, FAB_SETTING_AUTO = -1, FAB_QUEUE_PAIRS_MAX = 8 };
+/* As FABCOLL_AGGREGATORS: they were asked for, but none is there. */
+#define FAB_NO_AGGREGATORS "none"
 
 struct fab_settings {
     char algorithm[FAB_SETTING_TEXT_MAX];
@@ -15,6 +17,8 @@ struct fab_settings {
     char devices[FAB_SETTING_TEXT_MAX];
     char trace[FAB_SETTING_TEXT_MAX];
     char secret[FAB_SETTING_TEXT_MAX];
+    char aggregators[FAB_SETTING_TEXT_MAX];
+    char aggregator_key[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */
     double timeout, path_timeout;
     int queue_pairs;

@@ -1,5 +1,7 @@
 #include "base/siphash.h"
 
+#include <string.h>
+
 static uint64_t little_endian(const uint8_t *bytes, size_t count)
 {
     uint64_t word = 0;
@@ -47,4 +49,13 @@ uint64_t fab_siphash(const uint8_t key[FAB_SECRET_BYTES], const void *data, size
     v[2] ^= 0xff;
     stir(v, 4);
     return v[0] ^ v[1] ^ v[2] ^ v[3];
+}
+
+void fab_secret_from_text(uint8_t secret[FAB_SECRET_BYTES], const char *text)
+{
+    static const uint8_t labels[2][FAB_SECRET_BYTES] = {"fabcoll secret0", "fabcoll secret1"};
+    uint64_t halves[2];
+    for (int i = 0; i < 2; i++)
+        halves[i] = fab_siphash(labels[i], text, strlen(text));
+    memcpy(secret, halves, sizeof halves);
 }

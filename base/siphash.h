@@ -9,4 +9,6 @@ enum { FAB_SECRET_BYTES = 16 };
 
 uint64_t fab_siphash(const uint8_t key[FAB_SECRET_BYTES], const void *data, size_t bytes);
 
+void fab_secret_from_text(uint8_t secret[FAB_SECRET_BYTES], const char *text);
+
 #endif

@@ -90,10 +90,13 @@ fab_status fab_plan_build(struct fab_plan *plan, const struct fab_method *method
         .in_place = in_place,
     };
 
+    /* Outside any staging: aggregators take elements, which are often half as long. */
+    fab_add_aggregate(&task, method->traits & FAB_AGGREGATES);
     if (fab_collectives[problem->collective].reduces)
         build_reduction(&task, method);
     else
         build_method(&task, method);
+    fab_end_fallback(&task, method->traits & FAB_AGGREGATES);
 
     if (!plan->out_of_memory)
         return FAB_OK;

@@ -9,7 +9,7 @@
 /* The earlier row wins a tie. */
 static const struct fab_algorithm *const algorithms[] = {
     &fab_direct, &fab_hierarchical, &fab_doubling, &fab_ring,     &fab_halving,
-    &fab_tree,   &fab_binomial,     &fab_bruck,    &fab_pairwise,
+    &fab_tree,   &fab_binomial,     &fab_bruck,    &fab_pairwise, &fab_innetwork,
 };
 
 const struct fab_algorithm *fab_algorithm_at(int index)
@@ -64,7 +64,8 @@ fab_cost fab_method_cost(const struct fab_method *method, const struct fab_probl
     if (method->collective != problem->collective || (needed & ~method->traits) ||
         !has_its_ranks(method, problem))
         return FAB_COST_NEVER;
-    if (!problem->staged || problem->among_hosts || (method->traits & FAB_FOLDS_ONCE))
+    if (!problem->staged || problem->among_hosts ||
+        (method->traits & (FAB_FOLDS_ONCE | FAB_AGGREGATES)))
         return method->cost(problem);
 
     /* Partials are mostly twice as wide as elements, and where not they cost two more passes. */

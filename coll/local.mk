@@ -8,6 +8,7 @@ coll_libcoll_la_SOURCES = \
 	coll/algorithms/halving.c \
 	coll/algorithms/hierarchical.c \
 	coll/algorithms/hypercube.h \
+	coll/algorithms/innetwork.c \
 	coll/algorithms/pairwise.c \
 	coll/algorithms/ring.c \
 	coll/algorithms/tree.c \

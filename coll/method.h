@@ -15,6 +15,7 @@ enum fab_method_traits {
     FAB_ON_SHARED_HOSTS = 1 << 6, /* it needs several hosts, and ranks that share memory on one */
     FAB_POSTS_ONE = 1 << 7,       /* it uses only the first slot of a board row */
     FAB_BY_COLUMN = 1 << 8,       /* as in struct fab_plan */
+    FAB_AGGREGATES = 1 << 9,      /* its steps are only the fall-back from an aggregate step */
 };
 
 /* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this

@@ -70,6 +70,10 @@ enum fab_step_kind {
     FAB_SIGNAL,
     /* Waits until each row in `move.peer`, but for its own, has reached `phase`. */
     FAB_AWAIT,
+    /* The collective itself, among all peers, done by aggregators: `send` is this rank's operand
+     * and `receive` the result, and either may be nowhere. The plan then goes on at `fallback_end`,
+     * unless the aggregators decline, which they do for all peers or none. */
+    FAB_AGGREGATE,
 };
 
 struct fab_step {
@@ -98,6 +102,7 @@ struct fab_plan {
     bool out_of_memory;
     int blocks;
     int scratch_slots;
+    int fallback_end; /* 0 if there is no aggregate step */
     int step_count, step_capacity;
     struct fab_step *steps;
 };

@@ -3,7 +3,7 @@
 #ifndef FAB_COLL_PROBLEM_H
 #define FAB_COLL_PROBLEM_H
 
-#include "topo/layout.h"
+#include "topo/aggregation.h"
 
 enum fab_collective {
     /* On one vector, which an algorithm cuts into as many blocks as it likes. */
@@ -53,7 +53,16 @@ struct fab_problem {
     bool uneven;
     bool ordered, staged; /* as in struct fab_reduction */
     bool among_hosts;     /* one rank of each host takes part: the middle of a hierarchical form */
+    bool in_network;      /* that middle goes through the aggregators */
+    struct fab_aggregation aggregation;
 };
+
+/* Whether an aggregator hears from hosts, whose ranks have met first, or from each rank. */
+static inline bool fab_aggregates_by_host(const struct fab_layout *layout,
+                                          const struct fab_machine *machine)
+{
+    return machine->shared_memory && layout->hosts > 1 && layout->most_local > 1;
+}
 
 static inline int fab_problem_members(const struct fab_problem *problem)
 {

@@ -19,6 +19,12 @@
 /* The most that a slice holds over all its blocks, if a plan keeps them all. A board row's size. */
 #define FAB_SLICE_BYTES (2 * FAB_MIB)
 
+/* The most that one aggregate step moves, and the pieces in which that travels. */
+#define FAB_AGGREGATE_BYTES (256 * FAB_KIB)
+#define FAB_PIECE_BYTES     (32 * FAB_KIB)
+
+enum { FAB_AGGREGATE_MEMBERS_MAX = 4096 };
+
 /* What several ranks together may have on the way to one, on each of its rails. */
 #define FAB_BURST_BYTES (384 * FAB_KIB)
 

@@ -174,3 +174,25 @@ void fab_add_await(const struct fab_task *task, int phase, int first_row, int ro
     struct fab_walk peers = fab_rows(fab_board(task), first_row, 1).row;
     fab_add_step(task, (struct fab_step){FAB_AWAIT, rows, .phase = phase, .move.peer = peers});
 }
+
+void fab_add_aggregate(const struct fab_task *task, bool aggregates)
+{
+    if (!aggregates)
+        return;
+    enum fab_collective collective = task->problem->collective;
+    bool is_root = task->me == task->root;
+    struct fab_move send = {.blocks = fab_all_segments(task)}, receive = send;
+    if (fab_collectives[collective].reduces)
+        send.from = task->in;
+    else if (collective == FAB_BROADCAST && is_root)
+        send.from = task->out;
+    if (collective == FAB_ALLREDUCE || collective == (is_root ? FAB_REDUCE : FAB_BROADCAST))
+        receive.into = task->out;
+    fab_add_step(task, (struct fab_step){FAB_AGGREGATE, 1, .send = send, .receive = receive});
+}
+
+void fab_end_fallback(const struct fab_task *task, bool aggregates)
+{
+    if (aggregates)
+        task->plan->fallback_end = task->plan->step_count;
+}

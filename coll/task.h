@@ -84,4 +84,8 @@ void fab_add_lone_fold(const struct fab_task *task, struct fab_span blocks, stru
 void fab_add_signal(const struct fab_task *task, int phase);
 void fab_add_await(const struct fab_task *task, int phase, int first_row, int rows);
 
+/* The steps between these two are the fall-back. They do nothing unless `aggregates`. */
+void fab_add_aggregate(const struct fab_task *task, bool aggregates);
+void fab_end_fallback(const struct fab_task *task, bool aggregates);
+
 #endif

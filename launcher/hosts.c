@@ -32,7 +32,7 @@ static bool is_ipv6_address(const char *name)
 }
 
 /* Both go on the remote shell's command line, where a leading dash would make an option. */
-static fab_status check_names(const char *name, const char *user)
+fab_status fab_hosts_check_names(const char *name, const char *user)
 {
     bool plain = is_made_of(name, NAME_CHARACTERS) && !is_made_of(name, DIGITS) && *name != '-' &&
                  *name != '.' && strlen(name) <= FAB_HOSTLIST_NAME_MAX;
@@ -73,7 +73,7 @@ static struct fab_host *append(struct fab_hosts *hosts, const char *name, const 
 
 fab_status fab_hosts_add(struct fab_hosts *hosts, const char *name, struct fab_host_traits traits)
 {
-    FAB_TRY(check_names(name, traits.user));
+    FAB_TRY(fab_hosts_check_names(name, traits.user));
     if (++hosts->mentions > FAB_JOB_RANKS_MAX)
         return fab_fail(FAB_ERR_SETTING, "hosts are named more often than the limit of %d times",
                         FAB_JOB_RANKS_MAX);

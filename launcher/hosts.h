@@ -30,6 +30,9 @@ struct fab_host_traits {
     const char *user;
 };
 
+/* Refuses what an rsh could take for anything but a host and a user. `user` may be NULL. */
+fab_status fab_hosts_check_names(const char *name, const char *user);
+
 /* Adds a host, or adds to one that is there: in any letter case, or as another name of this one. */
 fab_status fab_hosts_add(struct fab_hosts *hosts, const char *name, struct fab_host_traits traits);
 

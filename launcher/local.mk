@@ -1,5 +1,6 @@
 bin_PROGRAMS += launcher/fabrun
 launcher_fabrun_SOURCES = \
+	launcher/aggregators.c launcher/aggregators.h \
 	launcher/allocation.c launcher/allocation.h \
 	launcher/binding.c launcher/binding.h \
 	launcher/branches.c launcher/branches.h \

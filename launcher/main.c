@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/shell.h"
 #include "config.h"
+#include "launcher/aggregators.h"
 #include "launcher/daemon.h"
 #include "launcher/environment.h"
 #include "launcher/front.h"
@@ -83,11 +84,13 @@ static fab_status make_job(const struct fab_options *options, struct fab_hosts *
     fab_environment_forward(job);
     fab_strings_add_all(&job->environment, options->variables.items);
     FAB_TRY(fab_topology_pass_on(&options->topologies, &job->environment));
+    FAB_TRY(fab_aggregators_name(&options->aggregators));
     return make_names(&job->settings);
 }
 
 static int run(const struct fab_options *options, struct fab_hosts *hosts, struct fab_job *job)
 {
+    fab_aggregators_start(job, options->timeout);
     fab_front_open(options->tag_output, options->timeout);
     for (;;) {
         struct fab_verdict verdict;
@@ -95,8 +98,10 @@ static int run(const struct fab_options *options, struct fab_hosts *hosts, struc
         fab_front_run(job, &verdict);
         bool again = fab_restart_prepare(options, &verdict, hosts, job);
         fab_verdict_close(&verdict);
-        if (!again)
+        if (!again) {
+            fab_aggregators_end();
             return verdict.first.status;
+        }
         fab_insist(make_names(&job->settings) == FAB_OK, "draw a secret");
     }
 }

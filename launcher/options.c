@@ -220,6 +220,7 @@ static const struct flag flags[] = {
     {"master-addr", 1, take_master_address, 0, 0},
     {"master-port", 1, take_master_port, 0, 0},
     {"topology", 1, take_another, AT(topologies), 0},
+    {"aggregators", 1, take_another, AT(aggregators), 0},
     {"wdir wd", 1, take_text, AT(directory), 0},
     {"bind-to", 1, take_binding, 0, 0},
     {"report-bindings", 0, take_switch, AT(settings.report_bindings), 0},
@@ -322,6 +323,7 @@ void fab_options_print_help(void)
           "                          numa or socket\n"
           "  --report-bindings       print each rank's processors\n"
           "  --topology FILE[,FILE]  a host file, a fabric file or both; see fabtopo(1)\n"
+          "  --aggregators LIST      run fabagg(1) on these hosts, to reduce in the network\n"
           "  --tag-output            start each line of output with [RANK]\n"
           "\n"
           "Starting and ending:\n"

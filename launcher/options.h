@@ -7,7 +7,7 @@
 /* Zero and NULL mean "not given". */
 struct fab_options {
     int ranks, per_host, host_count;
-    struct fab_strings hosts, hostfiles, topologies;
+    struct fab_strings hosts, hostfiles, topologies, aggregators;
     const char *include, *exclude;
     struct fab_strings variables; /* NAME=value */
     const char *rsh, *directory;

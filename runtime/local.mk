@@ -12,6 +12,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/tracing.c runtime/api/tracing.h \
 	runtime/api/uneven.c \
 	runtime/api/world.c \
+	runtime/engine/aggregate.c \
 	runtime/engine/board.c runtime/engine/board.h \
 	runtime/engine/call.c runtime/engine/call.h \
 	runtime/engine/comm.c runtime/engine/comm.h \
@@ -41,12 +42,20 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/flow.c runtime/net/flow.h \
 	runtime/net/handshake.c runtime/net/handshake.h \
 	runtime/net/net.c runtime/net/net.h \
+	runtime/net/outsider.c runtime/net/outsider.h \
 	runtime/net/peer.c runtime/net/peer.h \
 	runtime/net/rails.c runtime/net/rails.h \
 	runtime/net/roster.c runtime/net/roster.h \
 	runtime/net/routes.c runtime/net/routes.h \
 	runtime/net/segment.c runtime/net/segment.h \
 	runtime/net/upkeep.c runtime/net/upkeep.h \
+	runtime/offload/contact.c runtime/offload/contact.h \
+	runtime/offload/directory.c \
+	runtime/offload/group.c \
+	runtime/offload/offload.c runtime/offload/offload.h \
+	runtime/offload/protocol.h \
+	runtime/offload/rescue.c \
+	runtime/offload/stream.c runtime/offload/stream.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
 	runtime/os/cpu.h \

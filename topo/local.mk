@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += topo/libtopo.la
 topo_libtopo_la_SOURCES = \
+	topo/aggregation.c topo/aggregation.h \
 	topo/fabric/fabric.c topo/fabric/fabric.h \
 	topo/fabric/hosts.c \
 	topo/fabric/ibnetdiscover.c \

@@ -6,6 +6,9 @@
 #include "coll/method.h"
 
 extern const struct fab_algorithm fab_binomial, fab_bruck, fab_direct, fab_doubling, fab_halving,
-    fab_hierarchical, fab_pairwise, fab_ring, fab_tree;
+    fab_hierarchical, fab_innetwork, fab_pairwise, fab_ring, fab_tree;
+
+/* The algorithm that runs where the aggregators decline. */
+const char *fab_innetwork_fallback_name(const struct fab_problem *problem);
 
 #endif

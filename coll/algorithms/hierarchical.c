@@ -33,7 +33,7 @@ static struct crossing crossing_of(const struct fab_problem *problem, int column
     if (problem->collective == FAB_ALLTOALL)
         crossing.problem.bytes = fab_min(problem->bytes, UINT32_MAX) * columns;
     crossing.problem.bytes /= fab_clamp(problem->machine.rails, 1, columns);
-    crossing.choice = fab_choose(&crossing.problem, NULL);
+    crossing.choice = fab_choose(&crossing.problem, problem->in_network ? &fab_innetwork : NULL);
     return crossing;
 }
 
@@ -78,7 +78,9 @@ static void cross(struct part *part)
 {
     part->among_hosts.problem = &part->crossing.problem;
     part->among_hosts.plan->host_column = part->local;
+    fab_add_aggregate(&part->among_hosts, part->crossing.problem.in_network);
     part->crossing.choice.method->build(&part->among_hosts);
+    fab_end_fallback(&part->among_hosts, part->crossing.problem.in_network);
 }
 
 static void cross_and_signal(struct part *part)

@@ -193,16 +193,73 @@ static void enter_step(const struct fab_world *world, struct fab_actor *actor, i
     hear(world, actor->heard_by_phase, actor->heard);
 }
 
+static struct fab_actor *member_at(struct fab_world *world, const struct fab_plan *plan, int member)
+{
+    struct fab_move move = {.peer.first = member};
+    return &world->actors[fab_plan_peer(plan, &move, 0)];
+}
+
+static void aggregate_block(struct fab_world *world, const struct fab_plan *plan, int members,
+                            int index)
+{
+    int operands = 0;
+    for (int member = 0; member < members; member++) {
+        struct fab_actor *actor = member_at(world, plan, member);
+        const struct fab_move *send = &step_of(actor)->send;
+        struct fab_range range = fab_span_at(actor->plan, &send->blocks, 0);
+        if (send->from.memory != FAB_NOWHERE)
+            world->operands[operands++] =
+                fab_world_read(world, &send->from, access_at(actor, 0, range, index, false));
+    }
+    struct fab_symbol result = fab_symbol_fold(world->operands, operands);
+    for (int member = 0; member < members; member++) {
+        struct fab_actor *actor = member_at(world, plan, member);
+        const struct fab_move *receive = &step_of(actor)->receive;
+        struct fab_range range = fab_span_at(actor->plan, &receive->blocks, 0);
+        if (world->problem->staged && !result.partial && members != world->size)
+            fab_world_object(world, actor, "aggregates elements that should be staged");
+        if (receive->into.memory != FAB_NOWHERE)
+            fab_world_write(world, &receive->into, access_at(actor, 0, range, index, false),
+                            result);
+    }
+}
+
+/* Once all the members are at the step, takes them all past it and its fall-back. */
+static bool aggregate(struct fab_world *world, const struct fab_actor *actor)
+{
+    const struct fab_plan *plan = actor->plan;
+    int members = plan->host_column >= 0 ? plan->layout->hosts : world->size;
+    struct fab_actor *first = member_at(world, plan, 0);
+    for (int member = 0; member < members; member++) {
+        const struct fab_step *step = step_of(member_at(world, plan, member));
+        if (!step || step->kind != FAB_AGGREGATE)
+            return false;
+    }
+    for (int index = 0; index < step_of(actor)->send.blocks.count && carries_data(world); index++)
+        aggregate_block(world, plan, members, index);
+    for (int member = 1; member < members; member++)
+        hear(world, first->heard, member_at(world, plan, member)->heard);
+    for (int member = 0; member < members; member++) {
+        struct fab_actor *each = member_at(world, plan, member);
+        hear(world, each->heard, first->heard);
+        enter_step(world, each, each->plan->fallback_end);
+    }
+    return true;
+}
+
 static bool advance(struct fab_world *world, struct fab_actor *actor)
 {
     bool moved = false;
     for (const struct fab_step *step; !world->refuted && (step = step_of(actor)); moved = true) {
+        if (step->kind == FAB_AGGREGATE && !world->declines)
+            return aggregate(world, actor) || moved;
         if (step->kind == FAB_EXCHANGE ? !exchange(world, actor, step, &moved)
                                        : step->kind == FAB_AWAIT && !await_rows(world, actor, step))
             break;
         if (step->kind == FAB_SIGNAL)
             signal_phase(world, actor, step->phase);
-        else if (step->kind != FAB_EXCHANGE && step->kind != FAB_AWAIT)
+        else if (step->kind != FAB_EXCHANGE && step->kind != FAB_AWAIT &&
+                 step->kind != FAB_AGGREGATE)
             run_local(world, actor, step);
         enter_step(world, actor, actor->step + 1);
     }
@@ -242,13 +299,19 @@ static void run(struct fab_world *world)
         fab_world_judge(world);
 }
 
-bool fab_plans_check(const struct fab_method *method, const struct fab_problem *problem,
-                     bool in_place, const struct fab_plan *plans)
+static bool check(struct fab_world world, const struct fab_plan *plans)
 {
-    struct fab_world world = {method, problem, .in_place = in_place};
     bool made = fab_world_init(&world, plans);
     if (made)
         run(&world);
     fab_world_destroy(&world);
     return made && !world.refuted;
+}
+
+bool fab_plans_check(const struct fab_method *method, const struct fab_problem *problem,
+                     bool in_place, const struct fab_plan *plans)
+{
+    struct fab_world world = {method, problem, .in_place = in_place}, declining = world;
+    declining.declines = true;
+    return check(world, plans) && (plans->fallback_end == 0 || check(declining, plans));
 }

@@ -32,6 +32,7 @@ struct fab_world {
     const struct fab_method *method;
     const struct fab_problem *problem;
     bool in_place;
+    bool declines; /* aggregate steps take their fall-back */
     int size, blocks;
     size_t set_words;
     struct fab_actor *actors;

@@ -22,6 +22,7 @@ static inline bool fab_dtype_is_record(fab_dtype dtype)
 struct fab_reduction {
     size_t element_bytes;
     size_t partial_bytes; /* a power of two, at most FAB_PARTIAL_MAX */
+    size_t wide_bytes;    /* of a value inside a fold */
     bool staged;
     bool ordered; /* operands must meet as in the rank tree; false where any order is exact */
     bool custom;  /* a user's function, whose fab_op may differ from rank to rank */
@@ -29,7 +30,6 @@ struct fab_reduction {
     /* The rest is private. */
     fab_dtype dtype;
     fab_op op;
-    size_t wide_bytes;         /* of a value inside a fold */
     const struct fab_isa *isa; /* NULL where only the scalar kernels apply */
     fab_kernel *const *scalar; /* by stage */
     struct fab_average average;

@@ -58,6 +58,7 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
         .collective = arguments->collective,
         .uneven = arguments->uneven != NULL,
         .reproducible = options.reproducible && fab_collectives[arguments->collective].reduces,
+        .on_hosts = arguments->finalizing,
     };
     if (arguments->uneven)
         FAB_TRY(fab_buffers_describe_uneven(comm, arguments, &call, &shape, &digest));

@@ -1,4 +1,5 @@
 /* Joining a job and leaving it. */
+#include "coll/algorithms/algorithms.h"
 #include "coll/choose.h"
 #include "runtime/api/collectives.h"
 #include "runtime/api/configuration.h"
@@ -26,7 +27,8 @@ static uint64_t agreement(const struct fab_engine *engine)
     uint64_t algorithm = engine->algorithm ? 1 + fab_algorithm_index(engine->algorithm) : 0;
     uint64_t modes =
         settings->reproducible | settings->pacing << 1 | fab_trace_is_wanted(settings->trace) << 2;
-    return fab_hash(fab_hash(engine->tuning.digest, algorithm), modes);
+    uint64_t digest = fab_hash_text(engine->tuning.digest, settings->aggregators);
+    return fab_hash(fab_hash(digest, algorithm), modes);
 }
 
 static fab_status join(struct fab_engine *engine, const fab_config *config)
@@ -37,6 +39,10 @@ static fab_status join(struct fab_engine *engine, const fab_config *config)
     fab_log_configure(settings->log, -1);
     if (!fab_algorithm_find(settings->algorithm, FAB_SETTING_PREFIX "ALGO", &engine->algorithm))
         return FAB_ERR_SETTING;
+    if (engine->algorithm == &fab_innetwork && !*settings->aggregators)
+        return fab_fail(FAB_ERR_SETTING,
+                        "the algorithm is innetwork, but no aggregator was named: use fabrun "
+                        "--aggregators, or set " FAB_SETTING_PREFIX "AGGREGATORS");
     FAB_TRY(fab_tuning_load(&engine->tuning, settings->tuning));
 
     struct fab_boot *boot;
@@ -55,6 +61,26 @@ static fab_status join(struct fab_engine *engine, const fab_config *config)
     return FAB_OK;
 }
 
+/* On a copy, so that the world's calls are counted from the program's first. */
+static fab_status share(void *data, size_t bytes, void *world)
+{
+    fab_comm *copy;
+    FAB_TRY(fab_comm_dup(world, &copy));
+    fab_status status = fab_broadcast(copy, data, bytes, FAB_U8, 0, NULL);
+    fab_comm_free(copy);
+    return status;
+}
+
+static fab_status find_aggregators(struct fab_engine *engine, fab_comm *world)
+{
+    struct fab_offload *offload = NULL;
+    fab_status status = fab_offload_open(&engine->net, &engine->settings, share, world, &offload);
+    fab_lock(&engine->net.lock);
+    engine->offload = offload;
+    fab_unlock(&engine->net.lock);
+    return status;
+}
+
 static fab_status create_world(struct fab_engine *engine, fab_comm **world)
 {
     int size = engine->net.size;
@@ -70,6 +96,7 @@ static fab_status create_world(struct fab_engine *engine, fab_comm **world)
         fab_comm_create(engine, FAB_WORLD_ID, members, size, engine->net.rank, world);
     fab_unlock(&engine->net.lock);
     FAB_TRY(status);
+    FAB_TRY(find_aggregators(engine, *world));
     FAB_TRY(fab_tracing_begin(*world));
     return engine->settings.progress_thread ? fab_progress_thread_start(engine) : FAB_OK;
 }
@@ -84,6 +111,7 @@ static void leave(struct fab_engine *engine)
     while (!fab_list_empty(&engine->comms))
         fab_comm_destroy(fab_container_of(engine->comms.next, fab_comm, node));
     fab_fragments_free(&engine->unclaimed);
+    fab_offload_close(engine->offload);
     fab_mem_free_all(engine);
     fab_unlock(&engine->net.lock);
     fab_net_close(&engine->net);

@@ -11,6 +11,7 @@ enum { PAGE_BYTES = 4096 };
 
 struct fab_board_failure {
     _Alignas(2 * FAB_CACHE_LINE) atomic_bool claimed;
+    atomic_bool declined;
     atomic_int status;
     char sentence[FAB_SENTENCE_MAX];
 };
@@ -144,4 +145,15 @@ fab_status fab_board_read_failure(const struct fab_board *board)
         return fab_fail(board->segment.status, "%s", board->segment.error);
     fab_status status = board->failure ? (fab_status)atomic_load(&board->failure->status) : FAB_OK;
     return status == FAB_OK ? FAB_OK : fab_fail(status, "%s", board->failure->sentence);
+}
+
+void fab_board_post_decline(struct fab_board *board)
+{
+    if (!fab_board_was_declined(board))
+        atomic_store(&board->failure->declined, true);
+}
+
+bool fab_board_was_declined(const struct fab_board *board)
+{
+    return atomic_load(&board->failure->declined);
 }

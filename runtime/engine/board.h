@@ -77,6 +77,10 @@ void fab_board_finish(struct fab_board *board, const struct fab_turn *turn);
 void fab_board_post_failure(struct fab_board *board, fab_status status, const char *sentence);
 fab_status fab_board_read_failure(const struct fab_board *board);
 
+/* Whether aggregators have ever declined a slice. Only once a turn has begun. */
+void fab_board_post_decline(struct fab_board *board);
+bool fab_board_was_declined(const struct fab_board *board);
+
 static inline void fab_board_announce(const struct fab_board *board)
 {
     fab_belfry_announce(board->net->belfry, board->net->bell, board->bells, board->rows);

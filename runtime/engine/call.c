@@ -62,6 +62,10 @@ static fab_status equip(struct fab_call *call)
     fab_comm *comm = call->request.comm;
     if (schedule->uses_board)
         FAB_TRY(reserve_turns(call));
+    if (schedule->plans->fallback_end > 0) {
+        call->first_offload = comm->offloads_reserved;
+        comm->offloads_reserved += schedule->slicing.slices;
+    }
     if (schedule->lane_scratch > 0)
         FAB_TRY(
             take_scratch(comm->engine, schedule->window * schedule->lane_scratch, &call->scratch));
@@ -101,11 +105,22 @@ static void start(fab_request *request)
     recent->root = call->signature.root;
     call->scratch = (struct fab_scratch){0};
     call->transports = 0;
-    call->has_lanes = false;
+    call->has_lanes = call->declined = false;
     if (comm->running_calls < RUNNING_CALLS_MAX)
         run(call);
     else
         fab_request_park(request, &comm->queued_calls);
+}
+
+/* A rank that carries no column hears of a fall-back only through the board. */
+static const char *algorithm_of(const struct fab_call *call)
+{
+    const struct fab_schedule *schedule = call->schedule;
+    bool declined =
+        schedule->fallback_name &&
+        (schedule->plans->fallback_end > 0 ? call->declined
+                                           : fab_board_was_declined(call->request.comm->board));
+    return declined ? schedule->fallback_name : schedule->algorithm_name;
 }
 
 static bool advance(fab_request *request)
@@ -124,7 +139,7 @@ static bool advance(fab_request *request)
         }
     }
     if (call->lanes_left == 0) {
-        request->comm->last_algorithm = schedule->algorithm_name;
+        request->comm->last_algorithm = algorithm_of(call);
         request->comm->last_transports = call->transports;
         fab_request_finish(request);
     }
@@ -142,6 +157,8 @@ static void stop(fab_request *request)
             fab_inflow_cancel(&call->lanes[i].in);
         if (call->lanes[i].sending.open)
             fab_outflow_cancel(&call->lanes[i].out);
+        if (call->lanes[i].offloading)
+            fab_lane_cancel_aggregate(&call->lanes[i]);
     }
     if (call->scratch.memory)
         return_scratch(comm->engine, call->scratch);
@@ -163,6 +180,8 @@ static void find_blockers(const fab_request *request, struct fab_blockers *block
             fab_blockers_add(blockers, lane->in.flow.peer->rank, false);
         if (lane->sending.open)
             fab_blockers_add(blockers, lane->out.flow.peer->rank, false);
+        if (lane->offloading)
+            fab_blockers_add(blockers, fab_offload_blocker(&lane->op), false);
     }
 }
 

@@ -107,6 +107,7 @@ void fab_comm_destroy(fab_comm *comm)
         fab_flows_discard(&comm->engine->net, comm->id);
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
+    fab_offload_group_close(comm->offload, comm->status != FAB_OK);
     fab_layout_destroy(&comm->layout);
     fab_layout_destroy(&comm->seated);
     fab_list_remove(&comm->node);

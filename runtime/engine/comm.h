@@ -29,6 +29,8 @@ struct fab_comm {
     struct fab_signature recent[FAB_RECENT_CALLS]; /* by call number */
     struct fab_schedule_cache schedules;
     struct fab_board *board;
+    struct fab_offload_group *offload;              /* NULL without aggregators */
+    uint64_t offloads_reserved, offloads_submitted; /* one for each slice that aggregates */
     const char *last_algorithm;
     unsigned last_transports;
 

@@ -5,7 +5,7 @@
 
 #include "coll/tuning.h"
 #include "runtime/engine/recorder.h"
-#include "runtime/net/net.h"
+#include "runtime/offload/offload.h"
 
 /* Scratch memory that the last calls used, kept so that the next need not allocate. */
 struct fab_scratch {
@@ -20,6 +20,8 @@ struct fab_engine {
     struct fab_settings settings;
     const struct fab_algorithm *algorithm; /* NULL for auto */
     struct fab_tuning tuning;
+    struct fab_offload *offload; /* NULL without aggregators */
+    int streaming_lanes;         /* those that wait for an aggregator, in calls of many slices */
 
     struct fab_list comms;
     struct fab_list active;    /* requests that have started and not finished, oldest first */

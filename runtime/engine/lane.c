@@ -140,6 +140,8 @@ static enum fab_progress run_step(struct fab_lane *lane)
     switch (lane->step->kind) {
     case FAB_EXCHANGE:
         return fab_lane_exchange(lane);
+    case FAB_AGGREGATE:
+        return fab_lane_aggregate(lane);
     case FAB_AWAIT:
         return await_rows(lane);
     case FAB_SIGNAL:

@@ -48,6 +48,9 @@ struct fab_lane {
     struct fab_half sending, receiving;
     struct fab_outflow out;
     struct fab_inflow in;
+
+    bool offloading;
+    struct fab_offload_op op;
 };
 
 /* What all the lanes of a call share. */
@@ -58,8 +61,9 @@ struct fab_call {
     struct fab_signature signature;
     size_t *tables; /* our copy of the user's counts and offsets */
 
-    uint64_t first_turn;
+    uint64_t first_turn, first_offload;
     unsigned transports;
+    bool declined; /* by the aggregators, in some slice */
     bool has_lanes;
     int lanes_left;
     struct fab_scratch scratch;
@@ -73,7 +77,7 @@ static inline void fab_lane_assign(struct fab_lane *lane, uint64_t slice)
     lane->slice = slice;
     lane->step = NULL;
     lane->awaited_row = -1;
-    lane->sending.open = lane->receiving.open = false;
+    lane->sending.open = lane->receiving.open = lane->offloading = false;
 }
 
 /* A failure fails the communicator, and the lane is stuck. */
@@ -81,6 +85,8 @@ enum fab_progress fab_lane_advance(struct fab_lane *lane);
 
 /* The steps that can wait. */
 enum fab_progress fab_lane_exchange(struct fab_lane *lane);
+enum fab_progress fab_lane_aggregate(struct fab_lane *lane);
+void fab_lane_cancel_aggregate(struct fab_lane *lane);
 
 /* Fails the communicator because world rank `rank` has another signature. */
 void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,

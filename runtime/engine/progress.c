@@ -138,11 +138,20 @@ static bool doze(struct fab_engine *engine)
     return moved;
 }
 
+/* Ranks that yield stay runnable, and would keep an aggregator on their crowded cores to an equal
+ * share, though it has the work of them all. A stream's window hides the time that waking takes. */
+static bool has_yielded_enough(const struct fab_engine *engine, const struct idleness *idleness)
+{
+    if (engine->streaming_lanes > 0 && engine->net.roster.machine.crowding > 1)
+        return idleness->yields > 0;
+    return idleness->yields > YIELDS_LEAST && fab_clock_now() - idleness->since > YIELD_TIME;
+}
+
 /* One turn of a wait. The caller must look at what it waits for after each. */
 static void drive(struct fab_engine *engine, struct idleness *idleness)
 {
     struct fab_lock *lock = &engine->net.lock;
-    if (idleness->yields > YIELDS_LEAST && fab_clock_now() - idleness->since > YIELD_TIME) {
+    if (has_yielded_enough(engine, idleness)) {
         if (doze(engine))
             *idleness = (struct idleness){0};
     } else if (pass(engine)) {

@@ -1,5 +1,6 @@
 #include "runtime/engine/schedule.h"
 
+#include "coll/algorithms/algorithms.h"
 #include "coll/build.h"
 #include "coll/choose.h"
 #include "runtime/engine/comm.h"
@@ -52,7 +53,16 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     return FAB_OK;
 }
 
-static fab_status work_out(struct fab_schedule *schedule, const fab_comm *comm)
+static fab_status find_aggregators(fab_comm *comm, struct fab_aggregation *aggregation)
+{
+    if (!comm->offload)
+        FAB_TRY(fab_offload_group_open(comm->engine->offload, comm->id, &comm->layout,
+                                       comm->members, comm->rank, &comm->offload));
+    *aggregation = fab_offload_group_describe(comm->offload);
+    return FAB_OK;
+}
+
+static fab_status work_out(struct fab_schedule *schedule, fab_comm *comm)
 {
     const struct fab_shape *shape = &schedule->shape;
     const struct fab_engine *engine = comm->engine;
@@ -74,15 +84,20 @@ static fab_status work_out(struct fab_schedule *schedule, const fab_comm *comm)
         .ordered = reduction->ordered,
         .staged = reduction->staged,
     };
+    bool built_in = !reduction->custom && (unsigned)shape->dtype < FAB_DTYPE_COUNT;
+    if (engine->offload && built_in && !shape->on_hosts)
+        FAB_TRY(find_aggregators(comm, &problem.aggregation));
     struct fab_choice choice =
         fab_choose(&problem, shape->preferred ? shape->preferred
                                               : fab_tuning_lookup(&engine->tuning, &problem));
     schedule->algorithm_name = choice.algorithm->name;
+    if (choice.algorithm == &fab_innetwork)
+        schedule->fallback_name = fab_innetwork_fallback_name(&problem);
     schedule->signature = fab_signature_of(shape, reduction, choice.algorithm);
     return plan(schedule, choice.method, &problem, comm->rank);
 }
 
-static fab_status create(const fab_comm *comm, const struct fab_shape *shape,
+static fab_status create(fab_comm *comm, const struct fab_shape *shape,
                          struct fab_schedule **created)
 {
     struct fab_schedule *schedule = malloc(sizeof *schedule);
@@ -102,7 +117,8 @@ static bool same_shape(const struct fab_shape *a, const struct fab_shape *b)
     return a->count == b->count && a->collective == b->collective &&
            a->mean_count == b->mean_count && a->dtype == b->dtype && a->in_place == b->in_place &&
            a->root == b->root && a->uneven == b->uneven && a->op == b->op &&
-           a->reproducible == b->reproducible && a->preferred == b->preferred;
+           a->reproducible == b->reproducible && a->preferred == b->preferred &&
+           a->on_hosts == b->on_hosts;
 }
 
 fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,

@@ -16,12 +16,14 @@ struct fab_shape {
     fab_op op;
     uint8_t collective;
     bool uneven, in_place, reproducible;
+    bool on_hosts; /* ranks may leave right after it, so none could help with a fall-back */
 };
 
 struct fab_schedule {
     struct fab_shape shape;
     int references;
     const char *algorithm_name;
+    const char *fallback_name; /* NULL unless it uses aggregators */
     struct fab_signature signature;
     struct fab_reduction reduction;
     struct fab_plan plans[2]; /* for even slices and, if `alternates`, for odd ones */

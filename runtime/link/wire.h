@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Change it with any change to a format, a plan or the cost model: ranks must agree on all. */
-#define FAB_WIRE_VERSION UINT32_C(0xfabc0002)
+#define FAB_WIRE_VERSION UINT32_C(0xfabc0003)
 
 /* The arguments that all ranks must agree on. It goes with all data, so a disagreement is seen
  * before any of the data is used. */
@@ -36,6 +36,7 @@ enum fab_fragment_type {
     FAB_FRAGMENT_PROBE,  /* the sender has long been waiting in this call */
     FAB_FRAGMENT_ABORT,  /* the communicator failed: the status is the `slice`, the payload says why
                           */
+    FAB_FRAGMENT_OFFLOAD = 256, /* and all above; see runtime/offload/protocol.h */
 };
 
 enum fab_fragment_flags {

@@ -3,6 +3,7 @@
 #include "runtime/net/handshake.h"
 
 #include "base/clock.h"
+#include "runtime/net/outsider.h"
 #include "runtime/net/upkeep.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
@@ -89,9 +90,16 @@ static fab_status prepare(struct fab_handshake *handshake, struct fab_greeting *
                                     hello->segment.sharers, passenger);
     }
 
-    struct fab_peer *peer = fab_peer_get(net, hello->from);
-    if (!peer)
-        return fab_fail_memory("a peer");
+    struct fab_peer *peer;
+    if (!fab_rank_is_outside(hello->from)) {
+        if (!(peer = fab_peer_get(net, hello->from)))
+            return fab_fail_memory("a peer");
+    } else if (fab_outsider_find(net, hello, &peer) != FAB_OK) {
+        answer->kind = FAB_SHUNNED;
+        return FAB_ERR_PEER;
+    } else if (!peer) {
+        return FAB_OK;
+    }
     if (peer->lost_at) {
         answer->kind = FAB_SHUNNED;
         return fab_fail(FAB_ERR_PEER, "the caller was given up for lost: %s", peer->fate);

@@ -1,6 +1,7 @@
 #include "runtime/net/handshake.h"
 
 #include "base/random.h"
+#include "runtime/net/outsider.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
 
@@ -61,8 +62,29 @@ void fab_handshakes_end_all(struct fab_net *net)
 /* The nonce being answered takes the proof's place while the proof is worked out. */
 static uint64_t prove(const struct fab_net *net, struct fab_greeting *greeting, uint64_t answered)
 {
+    const uint8_t *secret =
+        fab_rank_is_outside(greeting->to) ? net->outsiders.key : net->roster.secret;
     greeting->proof = answered;
-    return greeting->proof = fab_siphash(net->roster.secret, greeting, sizeof *greeting);
+    return greeting->proof = fab_siphash(secret, greeting, sizeof *greeting);
+}
+
+static void sign_as_outsider(const struct fab_handshake *handshake, struct fab_greeting *greeting)
+{
+    const struct fab_routes *routes = handshake->route ? handshake->route->routes : NULL;
+    greeting->from = greeting->to == FAB_GUEST ? FAB_AGGREGATOR : FAB_GUEST;
+    greeting->visit = routes                 ? routes->peer->visit.id
+                      : handshake->neighbour ? handshake->neighbour->visit.id
+                                             : handshake->heard.visit;
+    greeting->acquainted = routes && routes->bond.expected != 0;
+}
+
+static bool is_for_us(const struct fab_net *net, const struct fab_greeting *heard)
+{
+    if (fab_rank_is_outside(heard->to))
+        return net->outsiders.deliver && fab_rank_is_outside(heard->from) &&
+               heard->from != heard->to && fab_outsider_is_plausible(heard);
+    return heard->to == net->rank && heard->from >= 0 && heard->from < net->size &&
+           heard->from != net->rank;
 }
 
 fab_status fab_handshake_say(struct fab_handshake *handshake, struct fab_greeting *greeting, int to,
@@ -72,7 +94,9 @@ fab_status fab_handshake_say(struct fab_handshake *handshake, struct fab_greetin
     FAB_TRY(fab_random_fill(&handshake->nonce, sizeof handshake->nonce));
     greeting->wire_version = FAB_WIRE_VERSION;
     greeting->from = net->rank;
-    greeting->to = to;
+    greeting->to = handshake->addressee = to;
+    if (fab_rank_is_outside(to))
+        sign_as_outsider(handshake, greeting);
     greeting->nonce = handshake->nonce |= 1;
     memcpy(&greeting->card, &net->card, sizeof greeting->card);
     prove(net, greeting, handshake->heard.nonce);
@@ -102,8 +126,7 @@ fab_status fab_handshake_hear(struct fab_handshake *handshake, bool *whole)
     uint64_t claimed = heard->proof;
     handshake->bytes_heard = 0;
     if (prove(net, heard, handshake->nonce) != claimed || heard->wire_version != FAB_WIRE_VERSION ||
-        heard->to != net->rank || heard->from < 0 || heard->from >= net->size ||
-        heard->from == net->rank)
+        !is_for_us(net, heard) || (handshake->nonce && heard->from != handshake->addressee))
         return fab_fail(FAB_ERR_PEER, "whoever answered is not part of this job");
     *whole = true;
     return FAB_OK;

@@ -49,6 +49,8 @@ struct fab_greeting {
     uint64_t nonce;
     /* Of a HELLO: one that was given up on may still arrive, after its successor. */
     uint64_t serial;
+    uint64_t visit;  /* between outsiders */
+    bool acquainted; /* the sender has had a fragment of that visit */
     struct fab_card card;
     union {
         struct {
@@ -70,7 +72,7 @@ struct fab_handshake {
     struct fab_list node;
     struct fab_net *net;
     /* What it is for. On the host's side none is set until the first proof. */
-    struct fab_peer *neighbour;
+    struct fab_peer *neighbour; /* or an aggregator that is being knocked for */
     struct fab_route *route;
     struct fab_segment *segment;
 
@@ -80,6 +82,7 @@ struct fab_handshake {
     bool connected;  /* the caller has reached the host's kernel */
     uint64_t serial; /* of the HELLO that the host answered */
     uint64_t nonce;  /* of our last greeting; 0 before the first */
+    int addressee;   /* of that greeting */
     uint16_t generation;
     uint32_t remote_epoch;
 

@@ -37,7 +37,7 @@ static void add_hub(struct fab_net *net, struct fab_hub *hub)
 }
 
 /* Verbs links need the TCP listener too: queue pairs are set up over it. */
-static fab_status open_network(struct fab_net *net, const struct fab_settings *settings)
+static fab_status open_network(struct fab_net *net, const struct fab_settings *settings, int peers)
 {
     struct fab_card *card = &net->card;
     FAB_TRY(fab_interfaces_find(settings->devices, &net->interfaces));
@@ -50,7 +50,7 @@ static fab_status open_network(struct fab_net *net, const struct fab_settings *s
     add_hub(net, &net->tcp.hub);
     if (!(settings->transports & FAB_TRANSPORT_VERBS))
         return FAB_OK;
-    if (fab_verbs_open(settings, net->size, &net->verbs, &card->ports) == FAB_OK)
+    if (fab_verbs_open(settings, peers + 1, &net->verbs, &card->ports) == FAB_OK)
         add_hub(net, fab_verbs_hub(net->verbs));
     else
         snprintf(card->why_no_verbs, sizeof card->why_no_verbs, "%s", fab_last_error());
@@ -66,7 +66,8 @@ static fab_status open_doors(struct fab_net *net, const struct fab_settings *set
         FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
         FAB_TRY(fab_socket_listen_local(net->card.local_name, &net->local_listener.watch.fd));
     }
-    return shm && net->boot->one_host ? FAB_OK : open_network(net, settings);
+    bool secluded = shm && net->boot->one_host && !*settings->aggregators;
+    return secluded ? FAB_OK : open_network(net, settings, net->size - 1);
 }
 
 static fab_status await_segment(struct fab_net *net, struct fab_segment *segment, double timeout)
@@ -135,7 +136,7 @@ static fab_status find_place(struct fab_net *net, const char *topology)
     return status;
 }
 
-static fab_status join(struct fab_net *net, const struct fab_settings *settings)
+static fab_status furnish(struct fab_net *net)
 {
     FAB_TRY(fab_service_open(&net->service, &net->lock));
     net->peers = calloc(net->size, sizeof(struct fab_peer *));
@@ -143,38 +144,72 @@ static fab_status join(struct fab_net *net, const struct fab_settings *settings)
     if (!net->peers || !net->belfry)
         return fab_fail_memory("the table of peers");
     memset(net->belfry, 0, fab_belfry_bytes(1));
+    return FAB_OK;
+}
 
+static fab_status join(struct fab_net *net, const struct fab_settings *settings)
+{
+    FAB_TRY(furnish(net));
     if (net->size > 1)
         FAB_TRY(open_doors(net, settings));
     FAB_TRY(find_place(net, settings->topology));
     net->roster.machine.unpaced = !settings->pacing;
+    net->card.transports = net->roster.transports; /* as outsiders will hear of them */
     return net->size > 1 ? start_serving(net, settings) : FAB_OK;
 }
 
-fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
-                        const struct fab_settings *settings, uint64_t agreement)
+static void init(struct fab_net *net, struct fab_boot *boot, const struct fab_settings *settings,
+                 uint64_t agreement)
 {
+    int size = boot ? boot->size : 1;
     *net = (struct fab_net){
         .lock = FAB_LOCK_INIT,
-        .rank = boot->rank,
-        .size = boot->size,
+        .rank = boot ? boot->rank : 0,
+        .size = size,
         .boot = boot,
         .tcp.hub.fd = -1,
         .local_listener.watch.fd = -1,
         .tcp_listener.watch.fd = -1,
         .spare_descriptor = -1,
-        .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / boot->size, 16 * FAB_KIB, FAB_MIB),
+        .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / size, 16 * FAB_KIB, FAB_MIB),
     };
     net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
     struct fab_list *lists[] = {&net->known_peers, &net->peers_with_mail, &net->notices,
                                 &net->handshakes,  &net->strangers,       &net->offered_segments,
-                                &net->regions};
+                                &net->regions,     &net->outsiders.peers};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
     fab_bonds_init(&net->bonds);
     fab_card_init(&net->card, settings->transports, agreement);
+}
 
+fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
+                        const struct fab_settings *settings, uint64_t agreement)
+{
+    init(net, boot, settings, agreement);
     fab_status status = join(net, settings);
+    if (status != FAB_OK)
+        fab_net_close(net);
+    return status;
+}
+
+static fab_status stand_alone(struct fab_net *net, const struct fab_settings *settings, int guests)
+{
+    FAB_TRY(furnish(net));
+    fab_descriptors_reserve(2 * guests + 64);
+    FAB_TRY(open_network(net, settings, guests));
+    FAB_TRY(fab_layout_init(&net->roster.layout, 1, &net->card.host_key, NULL));
+    net->roster.transports = settings->transports;
+    net->outsiders.takes_guests = guests > 0;
+    return start_serving(net, settings);
+}
+
+fab_status fab_net_open_alone(struct fab_net *net, const struct fab_settings *settings, int guests,
+                              uint16_t port)
+{
+    init(net, NULL, settings, 0);
+    net->card.tcp_port = port;
+    fab_status status = stand_alone(net, settings, guests);
     if (status != FAB_OK)
         fab_net_close(net);
     return status;
@@ -213,6 +248,8 @@ void fab_net_close(struct fab_net *net)
     fab_close(&net->spare_descriptor);
     fab_handshakes_end_all(net);
     fab_list_each_safe (node, &net->known_peers)
+        fab_peer_destroy(fab_container_of(node, struct fab_peer, known));
+    fab_list_each_safe (node, &net->outsiders.peers)
         fab_peer_destroy(fab_container_of(node, struct fab_peer, known));
     fab_bonds_destroy(&net->bonds);
     fab_fragments_free(&net->notices);

@@ -16,6 +16,19 @@ struct fab_net_watch {
     struct fab_net *net;
 };
 
+struct fab_peer;
+typedef void fab_deliver_fn(struct fab_peer *peer, const struct fab_header *header,
+                            const void *payload);
+
+/* See outsider.h. */
+struct fab_outsiders {
+    struct fab_list peers;
+    uint8_t key[FAB_SECRET_BYTES];
+    fab_deliver_fn *deliver; /* NULL while none is accepted */
+    void *context;
+    bool takes_guests;
+};
+
 enum { FAB_HUBS_MAX = 3 };
 
 struct fab_net {
@@ -36,6 +49,7 @@ struct fab_net {
 
     struct fab_peer **peers; /* by rank; NULL until first needed */
     struct fab_list known_peers;
+    struct fab_outsiders outsiders;
     struct fab_list peers_with_mail; /* those that we owe control fragments */
     struct fab_list notices;         /* fragments that belong to no flow, for the engine to take */
     struct fab_list regions;         /* that the user has registered */
@@ -66,6 +80,11 @@ struct fab_net {
 /* Takes over `boot`, whatever the outcome. `agreement` is as in the card. */
 fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
                         const struct fab_settings *settings, uint64_t agreement);
+
+/* A net with no job, for outsiders alone. It has room for `guests`, and listens on `port` or if
+ * that is 0 on any. */
+fab_status fab_net_open_alone(struct fab_net *net, const struct fab_settings *settings, int guests,
+                              uint16_t port);
 
 /* Gives what was sent a moment to arrive. */
 void fab_net_close(struct fab_net *net);

@@ -4,6 +4,7 @@
 #include "runtime/link/self.h"
 #include "runtime/net/flow.h"
 #include "runtime/net/handshake.h"
+#include "runtime/net/outsider.h"
 #include "runtime/net/upkeep.h"
 
 #include <stdio.h>
@@ -39,7 +40,11 @@ void fab_fragments_free(struct fab_list *list)
 
 static void on_fragment(struct fab_sink *sink, const struct fab_header *header, const void *payload)
 {
-    fab_flow_deliver(fab_container_of(sink, struct fab_peer, sink), header, payload);
+    struct fab_peer *peer = fab_container_of(sink, struct fab_peer, sink);
+    if (header->type < FAB_FRAGMENT_OFFLOAD && !fab_rank_is_outside(peer->rank))
+        fab_flow_deliver(peer, header, payload);
+    else if (peer->net->outsiders.deliver && payload)
+        peer->net->outsiders.deliver(peer, header, payload);
 }
 
 static void on_lost_link(struct fab_sink *sink)
@@ -68,12 +73,29 @@ struct fab_peer *fab_peer_create(struct fab_net *net, int rank)
                                 &peer->mail};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
-    fab_list_append(&net->known_peers, &peer->known);
-    return net->peers[rank] = peer;
+    bool outside = fab_rank_is_outside(rank);
+    fab_list_append(outside ? &net->outsiders.peers : &net->known_peers, &peer->known);
+    return outside ? peer : (net->peers[rank] = peer);
+}
+
+struct fab_peer_name fab_peer_name(const struct fab_peer *peer)
+{
+    struct fab_peer_name name;
+    if (fab_rank_is_outside(peer->rank))
+        snprintf(name.text, sizeof name.text, "%s on %s",
+                 peer->rank == FAB_GUEST ? "a guest" : "the aggregator", peer->host);
+    else
+        snprintf(name.text, sizeof name.text, "rank %d on %s", peer->rank, peer->host);
+    return name;
 }
 
 void fab_peer_destroy(struct fab_peer *peer)
 {
+    if (peer->handshake)
+        fab_handshake_end(peer->handshake);
+    for (int i = 0; peer->routes && i < peer->routes->count; i++)
+        if (peer->routes->list[i].handshake)
+            fab_handshake_end(peer->routes->list[i].handshake);
     if (peer->link)
         peer->link->close(peer->link);
     if (peer->routes)
@@ -87,15 +109,20 @@ void fab_peer_destroy(struct fab_peer *peer)
     free(peer);
 }
 
+fab_status fab_peer_call_at(struct fab_peer *peer, const struct fab_card *card)
+{
+    memcpy(peer->host, card->host, sizeof card->host);
+    FAB_TRY(fab_routes_create(peer, card));
+    peer->routes->bond.lacks_path = true;
+    fab_upkeep_review(peer->routes);
+    return FAB_OK;
+}
+
 static fab_status call_across_network(struct fab_peer *peer)
 {
     struct fab_card card;
     FAB_TRY(fab_boot_lookup(peer->net->boot, peer->rank, &card, sizeof card));
-    memcpy(peer->host, card.host, sizeof card.host);
-    FAB_TRY(fab_routes_create(peer, &card));
-    peer->routes->bond.lacks_path = true;
-    fab_upkeep_review(peer->routes);
-    return FAB_OK;
+    return fab_peer_call_at(peer, &card);
 }
 
 void fab_peer_connect(struct fab_peer *peer)
@@ -103,7 +130,9 @@ void fab_peer_connect(struct fab_peer *peer)
     fab_status status = FAB_OK;
     if (peer->handshake || peer->lost_at)
         return;
-    if (peer->rank == peer->net->rank)
+    if (fab_rank_is_outside(peer->rank))
+        fab_outsider_knock(peer);
+    else if (peer->rank == peer->net->rank)
         status = fab_self_link_open(&peer->sink, &peer->link);
     else if (fab_net_is_neighbour(peer->net, peer->rank))
         fab_handshake_dial_neighbour(peer);

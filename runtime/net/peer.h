@@ -12,6 +12,17 @@ struct fab_fragment {
     _Alignas(FAB_PAYLOAD_ALIGNMENT) char payload[];
 };
 
+/* The ranks of outsiders. Where the lower rank goes first, the guest does, at both ends. */
+enum { FAB_GUEST = -1, FAB_AGGREGATOR = INT32_MAX };
+
+struct fab_visit {
+    uint64_t id;
+    struct in6_addr ip; /* of an aggregator */
+    uint16_t port;
+    int rail;
+    int64_t began_at; /* of a guest */
+};
+
 struct fab_peer {
     struct fab_net *net;
     int rank;
@@ -30,10 +41,25 @@ struct fab_peer {
     size_t eager_used;       /* its bytes that we have used and not yet credited */
     uint32_t messages_posted, messages_opened; /* tagged sends open in the order of posting */
 
+    struct fab_visit visit; /* of an outsider */
+    void *context;          /* its owner's */
+
     int64_t lost_at; /* 0 while it is well */
     char host[FAB_HOST_NAME_BYTES];
     char fate[256]; /* why it was lost */
 };
+
+static inline bool fab_rank_is_outside(int rank)
+{
+    return rank == FAB_GUEST || rank == FAB_AGGREGATOR;
+}
+
+struct fab_peer_name {
+    char text[FAB_HOST_NAME_BYTES + 24];
+};
+
+/* "rank 3 on h2" */
+struct fab_peer_name fab_peer_name(const struct fab_peer *peer);
 
 /* NULL, and the net starved, if there is no memory. */
 struct fab_peer *fab_peer_create(struct fab_net *net, int rank);
@@ -45,6 +71,9 @@ static inline struct fab_peer *fab_peer_get(struct fab_net *net, int rank)
 }
 
 void fab_peer_connect(struct fab_peer *peer);
+
+/* The part of that for a peer on another host, once its card is known. */
+fab_status fab_peer_call_at(struct fab_peer *peer, const struct fab_card *card);
 
 /* The link, if it can be used now. Otherwise one is on its way, unless the peer is lost. */
 static inline struct fab_link *fab_peer_link(struct fab_peer *peer)

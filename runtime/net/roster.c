@@ -43,12 +43,11 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
             FAB_ERR_BOOTSTRAP,
             "rank %d runs another version of fabcoll than rank 0, or has another byte order", rank);
     if (card.agreement != survey->first.agreement)
-        return fab_fail(
-            FAB_ERR_SETTING,
-            "rank %d on %s differs from rank 0 on %s in FABCOLL_ALGO, "
-            "FABCOLL_REPRODUCIBLE, FABCOLL_PACING or the rules in FABCOLL_TUNING, or in whether "
-            "FABCOLL_TRACE is set",
-            rank, card.host, survey->first.host);
+        return fab_fail(FAB_ERR_SETTING,
+                        "rank %d on %s differs from rank 0 on %s in FABCOLL_ALGO, "
+                        "FABCOLL_REPRODUCIBLE, FABCOLL_PACING, FABCOLL_AGGREGATORS or the rules in "
+                        "FABCOLL_TUNING, or in whether FABCOLL_TRACE is set",
+                        rank, card.host, survey->first.host);
 
     if (card.ports.count == 0 && survey->ranks_without_verbs++ == 0)
         survey->without_verbs = card;

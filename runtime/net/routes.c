@@ -152,22 +152,30 @@ static enum fab_tier tier_of(const struct fab_route *route, bool only_home)
 static void rank_routes(struct fab_routes *routes, int verbs_count)
 {
     const struct fab_net *net = routes->peer->net;
-    routes->contact =
-        find_home(routes->list + verbs_count, routes->count - verbs_count, net->tcp_rail);
-    routes->home =
-        verbs_count > 0 ? find_home(routes->list, verbs_count, net->verbs_rail) : routes->contact;
-    bool only_home = keeps_to_home(net, verbs_count > 0);
+    /* An aggregator is visited once for each rail. */
+    bool visits = routes->peer->rank == FAB_AGGREGATOR;
+    int rail = routes->peer->visit.rail;
+    routes->contact = find_home(routes->list + verbs_count, routes->count - verbs_count,
+                                visits ? rail : net->tcp_rail);
+    routes->home = verbs_count > 0
+                       ? find_home(routes->list, verbs_count, visits ? rail : net->verbs_rail)
+                       : routes->contact;
+    bool only_home = visits || keeps_to_home(net, verbs_count > 0);
     for (int i = 0; i < routes->count; i++)
         routes->bond.strands[i].tier = tier_of(&routes->list[i], only_home);
 }
 
-static fab_status check_transports(struct fab_peer *peer, const struct matching *ports,
-                                   const struct matching *addresses)
+static fab_status check_transports(struct fab_peer *peer, unsigned transports,
+                                   const struct matching *ports, const struct matching *addresses)
 {
     struct fab_net *net = peer->net;
     if (addresses->pair_count == 0)
         return fab_fail(FAB_ERR_PEER, "it has no IP address that could lead there from %s",
                         net->card.host);
+    if (fab_rank_is_outside(peer->rank) && ports->pair_count == 0 &&
+        !(transports & FAB_TRANSPORT_TCP))
+        return fab_fail(FAB_ERR_SYSTEM,
+                        "it cannot be reached by verbs, and FABCOLL_TRANSPORT does not allow tcp");
     /* A host with no verbs at all has been warned of already. */
     if (ports->pair_count > 0 || ports->counts[0] == 0 || ports->counts[1] == 0)
         return FAB_OK;
@@ -186,11 +194,12 @@ fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
     struct fab_addresses loopback = fab_addresses_loopback();
     bool here = card->host_key == net->card.host_key;
     struct matching ports = {0}, addresses;
-    if (net->roster.transports & FAB_TRANSPORT_VERBS)
+    unsigned transports = net->roster.transports & card->transports;
+    if (transports & FAB_TRANSPORT_VERBS)
         match_ports(&low->ports, &high->ports, &ports);
     match_addresses(here ? &loopback : &low->addresses, here ? &loopback : &high->addresses, here,
                     &addresses);
-    FAB_TRY(check_transports(peer, &ports, &addresses));
+    FAB_TRY(check_transports(peer, transports, &ports, &addresses));
 
     int copies = (int)fab_min(low->queue_pairs, high->queue_pairs);
     int verbs_count = ports.pair_count * copies, count = verbs_count + addresses.pair_count;
@@ -202,6 +211,7 @@ fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
         return fab_fail_memory("a link");
     }
     routes->peer = peer;
+    routes->transports = transports;
     routes->tcp_port = card->tcp_port;
     routes->addresses = here ? loopback : card->addresses;
     routes->ports = card->ports;
@@ -220,6 +230,7 @@ fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
 
 void fab_routes_destroy(struct fab_routes *routes)
 {
+    routes->peer->net->bond_count--;
     for (int i = 0; i < routes->count; i++)
         free(routes->list[i].trouble);
     free(routes->bond.strands);

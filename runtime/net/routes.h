@@ -48,6 +48,7 @@ struct fab_route {
 struct fab_routes {
     struct fab_bond bond;
     struct fab_peer *peer;
+    unsigned transports; /* that both ends allow */
     uint16_t tcp_port;
     struct fab_addresses addresses; /* the peer's, and its ports */
     struct fab_port_addresses ports;

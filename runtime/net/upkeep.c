@@ -43,7 +43,7 @@ static bool is_live(const struct fab_route *route)
 
 static bool is_allowed(const struct fab_route *route)
 {
-    return route->routes->peer->net->roster.transports & route->transport;
+    return route->routes->transports & route->transport;
 }
 
 /* NULL during an outage. */
@@ -107,7 +107,7 @@ void fab_upkeep_note_setback(struct fab_route *route, struct fab_route *via,
 
     if (of_address && via == routes->contact && via + 1 < routes->list + routes->count)
         routes->contact++;
-    fab_log(FAB_LOG_DEBUG, "a call to rank %d at %s failed: %s", routes->peer->rank,
+    fab_log(FAB_LOG_DEBUG, "a call to %s at %s failed: %s", fab_peer_name(routes->peer).text,
             fab_route_name(route).text, fab_last_error());
     fab_bond_note_change(&routes->bond);
 }
@@ -168,7 +168,7 @@ void fab_upkeep_on_hangup(struct fab_watch *watch, bool expired)
 void fab_upkeep_warn_of_tcp(struct fab_peer *peer, const char *why)
 {
     fab_log(peer->net->warned_of_tcp ? FAB_LOG_INFO : FAB_LOG_WARN,
-            "falling back to TCP for rank %d on %s because %s", peer->rank, peer->host, why);
+            "falling back to TCP for %s because %s", fab_peer_name(peer).text, why);
     peer->net->warned_of_tcp = true;
 }
 
@@ -185,7 +185,7 @@ static void report_failure(struct fab_route *route, const struct fab_route *best
         fab_upkeep_warn_of_tcp(peer, why);
     else
         fab_log(peer->net->warned_of_nics & nic ? FAB_LOG_INFO : FAB_LOG_WARN,
-                "rank %d on %s is reached through %s because %s", peer->rank, peer->host,
+                "%s is reached through %s because %s", fab_peer_name(peer).text,
                 fab_route_nic(best), why);
     peer->net->warned_of_nics |= nic;
 }
@@ -213,8 +213,8 @@ static void note_working(struct fab_route *route)
 {
     struct fab_routes *routes = route->routes;
     if (route->reported || !route->worked)
-        fab_log(route->reported ? FAB_LOG_INFO : FAB_LOG_DEBUG, "rank %d on %s is reached%s at %s",
-                routes->peer->rank, routes->peer->host, route->reported ? " again" : "",
+        fab_log(route->reported ? FAB_LOG_INFO : FAB_LOG_DEBUG, "%s is reached%s at %s",
+                fab_peer_name(routes->peer).text, route->reported ? " again" : "",
                 fab_route_name(route).text);
     routes->detours |= route->twin >= 0 && route->failures > 0 && !routes->met &&
                        !routes->list[route->twin].answered;
@@ -400,6 +400,15 @@ static bool tend(struct fab_routes *routes, bool sound)
     return overdue;
 }
 
+static void tend_all(struct fab_net *net, struct fab_list *peers, bool sound)
+{
+    fab_list_each (node, peers) {
+        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
+        if (peer->routes && !peer->lost_at)
+            net->path_overdue |= tend(peer->routes, sound);
+    }
+}
+
 /* When a rail fails, a rank hangs on one peer but has idle paths on it to many. Asking after them
  * all at the first sign spares it from finding each one dead in turn. */
 static void on_tick(struct fab_watch *watch, bool expired)
@@ -413,11 +422,8 @@ static void on_tick(struct fab_watch *watch, bool expired)
     net->ticks_stalled = net->sleepers > 0 && !net->data_arrived ? net->ticks_stalled + 1 : 0;
     bool sound = net->path_overdue || net->ticks_stalled % FAB_TICKS_TO_DROP == 1;
     net->data_arrived = net->path_overdue = false;
-    fab_list_each (node, &net->known_peers) {
-        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
-        if (peer->routes && !peer->lost_at)
-            net->path_overdue |= tend(peer->routes, sound);
-    }
+    tend_all(net, &net->known_peers, sound);
+    tend_all(net, &net->outsiders.peers, sound);
     fab_net_serve(net, 1);
     fab_service_set_deadline(&net->service, watch, net->tick);
 }

@@ -22,6 +22,11 @@ struct fab_addresses {
 
 struct in6_addr fab_address_from_ipv4(struct in_addr ip);
 
+static inline bool fab_address_is_loopback(const struct in6_addr *ip)
+{
+    return IN6_IS_ADDR_LOOPBACK(ip) || (IN6_IS_ADDR_V4MAPPED(ip) && ip->s6_addr[12] == 127);
+}
+
 bool fab_address_shares_subnet(const struct fab_address *mine, const struct in6_addr *theirs);
 
 /* How likely address `a` of one host and `b` of another are to be on one rail. Higher is better.

@@ -73,6 +73,9 @@ static int open_socket(const struct endpoint *endpoint)
 static int listen_at(struct endpoint *endpoint)
 {
     int fd = open_socket(endpoint);
+    /* A daemon that is started again must not wait for its old connections to time out. */
+    if (fd >= 0 && endpoint->any.sa_family != AF_UNIX && endpoint->ipv4.sin_port != 0)
+        set_option(fd, SOL_SOCKET, SO_REUSEADDR, 1);
     if (fd >= 0 && (bind(fd, &endpoint->any, endpoint->length) != 0 || listen(fd, BACKLOG) != 0 ||
                     getsockname(fd, &endpoint->any, &endpoint->length) != 0))
         fab_close(&fd);
@@ -88,14 +91,16 @@ fab_status fab_socket_listen_local(uint64_t name, int *fd)
 
 fab_status fab_socket_listen_tcp(int *fd, uint16_t *port)
 {
-    struct endpoint endpoint = ip_endpoint(&in6addr_any, 0);
+    struct endpoint endpoint = ip_endpoint(&in6addr_any, *port);
     *fd = listen_at(&endpoint);
     if (*fd < 0) {
-        endpoint = (struct endpoint){.ipv4.sin_family = AF_INET, .length = sizeof endpoint.ipv4};
+        endpoint = (struct endpoint){.ipv4 = {.sin_family = AF_INET, .sin_port = htons(*port)},
+                                     .length = sizeof endpoint.ipv4};
         *fd = listen_at(&endpoint);
     }
     if (*fd < 0)
-        return fab_fail_errno("cannot listen on a TCP socket");
+        return *port ? fab_fail_errno("cannot listen on port %d", *port)
+                     : fab_fail_errno("cannot listen on a TCP socket");
     *port =
         ntohs(endpoint.any.sa_family == AF_INET ? endpoint.ipv4.sin_port : endpoint.ipv6.sin6_port);
     return FAB_OK;

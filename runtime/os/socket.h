@@ -9,7 +9,7 @@
 
 fab_status fab_socket_listen_local(uint64_t name, int *fd);
 
-/* On a free port, for IPv4 and IPv6 where the host has both. */
+/* On `*port`, or if that is 0 on a free one, for IPv4 and IPv6 where the host has both. */
 fab_status fab_socket_listen_tcp(int *fd, uint16_t *port);
 
 /* These return a descriptor, or -1 and set errno. A TCP connection is still on its way; when the

@@ -1,5 +1,6 @@
 # Built with the tests so that they stay correct, but run only by `./dev bench`.
 EXTRA_DIST += tests/bench/compare tests/bench/rails.sh tests/bench/reproducible.sh tests/bench/topology.sh
+EXTRA_DIST += tests/bench/aggregators.sh
 EXTRA_DIST += tests/bench/failover.sh
 
 check_PROGRAMS += tests/bench/yardstick-fabcoll

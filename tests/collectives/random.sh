@@ -68,7 +68,7 @@ unequal_and_interleaved_hosts() {
 
     on_hosts 5 --host h1:2,h2:2,h3:1 --map-by node
     on_hosts 6 --host h1:3,h2:1,h3:2
-    on_hosts 4 --host h1:2,h2:2
+    on_hosts 4 --host h1:2,h2:2 --aggregators h3
     succeeds fabrun -np 2 "$random" --every-algorithm --max-bytes 1K
     awk '$1 == "algorithm" { runs[$2] += $4 } END { for (name in runs) print name, runs[name] }' \
         all out >totals

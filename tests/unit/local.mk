@@ -1,5 +1,6 @@
 if HAVE_CMOCKA
 unit_tests = tests/unit/addressing tests/unit/base tests/unit/choice tests/unit/plans
+unit_tests += tests/unit/aggregation
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
@@ -7,6 +8,7 @@ tests_unit_addressing_LDADD = runtime/libruntime.la $(CMOCKA_LIBS)
 tests_unit_base_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_top_srcdir)"'
 tests_unit_base_LDADD = base/libbase.la $(CMOCKA_LIBS)
 tests_unit_choice_LDADD = coll/libcoll.la topo/libtopo.la base/libbase.la $(CMOCKA_LIBS)
+tests_unit_aggregation_LDADD = $(tests_unit_choice_LDADD)
 tests_unit_plans_LDADD = coll/libcheck.la $(tests_unit_choice_LDADD)
 endif
 EXTRA_DIST += tests/unit/unit.h

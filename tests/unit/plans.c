@@ -88,6 +88,7 @@ static bool take_form(unsigned form)
     problem->ordered = form & ORDERED;
     problem->staged = form & STAGED;
     problem->uneven = form & UNEVEN;
+    problem->aggregation = (struct fab_aggregation){1, 1, trial.layout.size, 100, true};
     problem->bytes = sizes[form >> SIZE_SHIFT];
     problem->root = fab_collectives[method->collective].rooted
                         ? (int)(fab_hash(form, trial.layout.size) % trial.layout.size)
@@ -120,7 +121,8 @@ static bool suits(enum placement placement)
 {
     if (trial.method->traits & FAB_ON_SHARED_HOSTS)
         return placement >= FOURS;
-    return placement == ONE_HOST || placement == RAGGED;
+    return placement == ONE_HOST ||
+           placement == (trial.method->traits & FAB_AGGREGATES ? ONE_EACH : RAGGED);
 }
 
 static void for_each_method(int (*prove_method)(const char *name))
@@ -149,8 +151,8 @@ static int prove_small(const char *name)
 static int prove_large(const char *name)
 {
     static const unsigned forms[] = {0, IN_PLACE | ORDERED, ODD, 3 << SIZE_SHIFT};
-    return prove(name, RANKS_MAX, trial.method->traits & FAB_ON_ONE_HOST ? ONE_HOST : EIGHTS, forms,
-                 FAB_LENGTH(forms));
+    bool on_one_host = trial.method->traits & (FAB_ON_ONE_HOST | FAB_AGGREGATES);
+    return prove(name, RANKS_MAX, on_one_host ? ONE_HOST : EIGHTS, forms, FAB_LENGTH(forms));
 }
 
 TEST(every_method_is_sound_on_1_to_65_ranks)

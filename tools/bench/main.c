@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void measure(const struct bench_options *options, struct bench_result *result)
 {
@@ -33,10 +34,21 @@ static void measure(const struct bench_options *options, struct bench_result *re
     bench_trial_close(&trial);
 }
 
+/* Each case names its algorithm. As a setting it is also checked against the job. */
+static void join(const char *algorithm)
+{
+    fab_config *config;
+    bench_require(fab_config_create(&config));
+    if (algorithm && strcmp(algorithm, "innetwork") == 0)
+        bench_require(fab_config_set(config, "algo", algorithm));
+    bench_job_join(config);
+    fab_config_free(config);
+}
+
 /* Returns the number of wrong elements. */
 static int64_t benchmark(const struct bench_options *options)
 {
-    bench_job_join(NULL);
+    join(options->shared.algorithm);
     struct bench_cases cases = bench_cases_list(options);
     struct bench_result *results = bench_allocate(cases.length, sizeof *results);
     int64_t wrong = 0;

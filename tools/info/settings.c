@@ -31,7 +31,8 @@ static void apply(const char *entry, struct fab_settings *settings, json_t *rows
                      info_format("correct its spelling, or unset it"));
         return;
     }
-    bool secret = setting->offset == offsetof(struct fab_settings, secret);
+    bool secret = setting->offset == offsetof(struct fab_settings, secret) ||
+                  setting->offset == offsetof(struct fab_settings, aggregator_key);
     if (*value)
         tool_json_set(json_array_get(rows, index), "value",
                       tool_json_text(secret ? "(hidden)" : value));

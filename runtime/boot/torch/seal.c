@@ -15,11 +15,7 @@ struct keys {
 
 void fab_seal_set_secret(struct fab_seal *seal, const char *secret)
 {
-    static const uint8_t labels[2][16] = {"fabcoll secret0", "fabcoll secret1"};
-    uint64_t halves[2];
-    for (int i = 0; i < 2; i++)
-        halves[i] = fab_siphash(labels[i], secret, strlen(secret));
-    memcpy(seal->key, halves, sizeof seal->key);
+    fab_secret_from_text(seal->key, secret);
 }
 
 static struct keys derive(const struct fab_seal *seal, enum fab_topic topic, const char *salt)
