@@ -141,6 +141,8 @@ static const struct fab_setting table[] = {
      "A fabric's file, a host's file, or both with a comma between."},
     {"TIMEOUT", &seconds_type, AT(timeout), "1800",
      "Seconds that start-up or a call may wait without progress before it fails."},
+    {"WARN_AFTER", &seconds_type, AT(warn_after), "60",
+     "Seconds that a call may wait without progress before a warning names the late rank."},
     {"PATH_TIMEOUT", &seconds_type, AT(path_timeout), "2",
      "Seconds that a path may be silent before its traffic moves to others."},
     {"QUEUE_PAIRS", &queue_pairs_type, AT(queue_pairs), "2",

@@ -20,7 +20,7 @@ struct fab_settings {
     char aggregators[FAB_SETTING_TEXT_MAX];
     char aggregator_key[FAB_SETTING_TEXT_MAX];
     unsigned transports; /* FAB_TRANSPORT_* */
-    double timeout, path_timeout;
+    double timeout, warn_after, path_timeout;
     int queue_pairs;
     int gid_index, traffic_class, service_level, pkey, ack_timeout; /* or FAB_SETTING_AUTO */
     bool pacing;

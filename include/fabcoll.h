@@ -153,6 +153,12 @@ fab_status fab_comm_free(fab_comm *comm);
  * are in use until that call, or the wait for its request, has returned. */
 fab_status fab_comm_abort(fab_comm *comm);
 
+/* Makes a communicator of the ranks that are left, in their old order. All of them call it, mostly
+ * after a call on `comm` has failed, and all get the same ranks. One that dies meanwhile may still
+ * be among them; the next call then fails, and they can shrink again. A rank that the others have
+ * gone on without gets FAB_ERR_PEER. */
+fab_status fab_comm_shrink(fab_comm *comm, fab_comm **survivors);
+
 #define FAB_TRANSPORT_SHM   0x1U
 #define FAB_TRANSPORT_VERBS 0x2U
 #define FAB_TRANSPORT_TCP   0x4U

@@ -380,6 +380,13 @@ public:
     // From any thread.
     void abort() { check(fab_comm_abort(get())); }
 
+    comm shrink()
+    {
+        fab_comm *survivors = nullptr;
+        check(fab_comm_shrink(get(), &survivors));
+        return comm(survivors, world_);
+    }
+
     memory allocate(size_t bytes)
     {
         fab_mem *handle = nullptr;

@@ -7,17 +7,29 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/memory.c runtime/api/memory.h \
 	runtime/api/messages.c \
 	runtime/api/reduce_local.c \
+	runtime/api/recovery.c \
 	runtime/api/request.c \
 	runtime/api/submit.c runtime/api/submit.h \
 	runtime/api/tracing.c runtime/api/tracing.h \
 	runtime/api/uneven.c \
 	runtime/api/world.c \
 	runtime/engine/aggregate.c \
+	runtime/engine/arrival.c runtime/engine/arrival.h \
 	runtime/engine/board.c runtime/engine/board.h \
 	runtime/engine/call.c runtime/engine/call.h \
 	runtime/engine/comm.c runtime/engine/comm.h \
 	runtime/engine/engine.h \
 	runtime/engine/exchange.c \
+	runtime/engine/health/health.c runtime/engine/health/health.h \
+	runtime/engine/health/inquest.c runtime/engine/health/inquest.h \
+	runtime/engine/health/keeper.c runtime/engine/health/keeper.h \
+	runtime/engine/health/loss.c runtime/engine/health/loss.h \
+	runtime/engine/health/mismatch.c runtime/engine/health/mismatch.h \
+	runtime/engine/health/notice.c runtime/engine/health/notice.h \
+	runtime/engine/health/shrink.c runtime/engine/health/shrink.h \
+	runtime/engine/health/state.h \
+	runtime/engine/health/trail.c runtime/engine/health/trail.h \
+	runtime/engine/health/verdict.c runtime/engine/health/verdict.h \
 	runtime/engine/journal.c runtime/engine/journal.h \
 	runtime/engine/lane.c runtime/engine/lane.h \
 	runtime/engine/message.c runtime/engine/message.h \
@@ -62,6 +74,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/descriptor.h \
 	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \
+	runtime/os/process.c runtime/os/process.h \
 	runtime/os/service.c runtime/os/service.h \
 	runtime/os/shared.c runtime/os/shared.h \
 	runtime/os/socket.c runtime/os/socket.h \

@@ -104,9 +104,11 @@ fab_status fab_barrier(fab_comm *comm, const fab_opts *opts)
     return RUN(.collective = FAB_BARRIER);
 }
 
-fab_status fab_final_barrier(fab_comm *comm)
+fab_status fab_final_barrier(fab_comm *comm, double timeout)
 {
-    return run(comm, &(struct fab_arguments){FAB_BARRIER, .finalizing = true}, NULL);
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.timeout = timeout;
+    return run(comm, &(struct fab_arguments){FAB_BARRIER, .finalizing = true}, &opts);
 }
 
 fab_status fab_broadcast(fab_comm *comm, void *buffer, size_t count, fab_dtype dtype, int root,

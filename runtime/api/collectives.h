@@ -5,6 +5,6 @@
 #include "fabcoll.h"
 
 /* A barrier that matches only itself, so a rank that leaves early is named as doing so. */
-fab_status fab_final_barrier(fab_comm *comm);
+fab_status fab_final_barrier(fab_comm *comm, double timeout);
 
 #endif

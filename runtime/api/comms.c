@@ -203,15 +203,3 @@ fab_status fab_comm_free(fab_comm *comm)
     fab_unlock(lock);
     return FAB_OK;
 }
-
-fab_status fab_comm_abort(fab_comm *comm)
-{
-    if (!comm)
-        return fab_fail(FAB_ERR_ARGUMENT, "fab_comm_abort: the communicator is null");
-    struct fab_net *net = &comm->engine->net;
-    fab_lock(&net->lock);
-    fab_comm_fail(comm, fab_fail(FAB_ERR_ABORTED, "rank %d on %s called fab_comm_abort", net->rank,
-                                 net->card.host));
-    fab_unlock(&net->lock);
-    return FAB_OK;
-}

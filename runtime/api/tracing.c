@@ -173,10 +173,10 @@ static fab_status save_together(struct fab_tracing *tracing, const struct fab_tr
     return status == FAB_OK ? fab_barrier(comm, NULL) : status;
 }
 
-void fab_tracing_end(fab_comm *world, bool together)
+void fab_tracing_end(struct fab_engine *engine, bool together)
 {
-    struct fab_trace *trace = swap_trace(world->engine, NULL);
-    if (trace && (!together || save_together(world->engine->recorder.tracing, trace) != FAB_OK))
+    struct fab_trace *trace = swap_trace(engine, NULL);
+    if (trace && (!together || save_together(engine->recorder.tracing, trace) != FAB_OK))
         fab_trace_save_own(trace);
     free(trace);
 }

@@ -3,11 +3,11 @@
 #ifndef FAB_RUNTIME_API_TRACING_H
 #define FAB_RUNTIME_API_TRACING_H
 
-#include "fabcoll.h"
+#include "runtime/engine/engine.h"
 
 fab_status fab_tracing_begin(fab_comm *world);
 
 /* If not `together`, or if gathering fails, each rank writes a file of its own. */
-void fab_tracing_end(fab_comm *world, bool together);
+void fab_tracing_end(struct fab_engine *engine, bool together);
 
 #endif

@@ -6,6 +6,8 @@
 #include "runtime/api/memory.h"
 #include "runtime/api/submit.h"
 #include "runtime/api/tracing.h"
+#include "runtime/engine/arrival.h"
+#include "runtime/engine/health/health.h"
 #include "runtime/engine/progress.h"
 #include "runtime/net/peer.h"
 #include "runtime/trace/trace.h"
@@ -84,6 +86,7 @@ static fab_status find_aggregators(struct fab_engine *engine, fab_comm *world)
 static fab_status create_world(struct fab_engine *engine, fab_comm **world)
 {
     int size = engine->net.size;
+    FAB_TRY(fab_health_open(engine));
     engine->operands = malloc(size * sizeof *engine->operands);
     int *members = engine->operands ? malloc(size * sizeof *members) : NULL;
     if (!members)
@@ -91,9 +94,17 @@ static fab_status create_world(struct fab_engine *engine, fab_comm **world)
     for (int rank = 0; rank < size; rank++)
         members[rank] = rank;
 
+    FAB_TRY(fab_comm_create(engine, FAB_WORLD_ID, members, size, engine->net.rank, world));
+    engine->health.heir = *world;
+    (*world)->references++;
+    fab_progress_attend(engine, true);
+    return fab_arrive(*world);
+}
+
+static fab_status start(struct fab_engine *engine, fab_comm **world)
+{
     fab_lock(&engine->net.lock);
-    fab_status status =
-        fab_comm_create(engine, FAB_WORLD_ID, members, size, engine->net.rank, world);
+    fab_status status = create_world(engine, world);
     fab_unlock(&engine->net.lock);
     FAB_TRY(status);
     FAB_TRY(find_aggregators(engine, *world));
@@ -101,13 +112,26 @@ static fab_status create_world(struct fab_engine *engine, fab_comm **world)
     return engine->settings.progress_thread ? fab_progress_thread_start(engine) : FAB_OK;
 }
 
-static void leave(struct fab_engine *engine)
+static bool is_quiet(const void *engine)
 {
+    return fab_health_is_quiet(engine);
+}
+
+/* Keeps the last error, though closing the links may set errors of its own. */
+static void leave(struct fab_engine *engine, bool together)
+{
+    char error[FAB_SENTENCE_MAX];
+    snprintf(error, sizeof error, "%s", fab_last_error());
+    fab_tracing_end(engine, together);
     fab_progress_thread_stop(engine);
     fab_lock(&engine->net.lock);
     /* Newest first, so that ending one call does not start the next in its queue. */
     while (!fab_list_empty(&engine->held))
         fab_request_destroy(fab_container_of(engine->held.previous, fab_request, held));
+    if (engine->health.heir)
+        fab_progress_wait_until(engine, is_quiet, engine);
+    fab_progress_attend(engine, false);
+    fab_health_close(engine);
     while (!fab_list_empty(&engine->comms))
         fab_comm_destroy(fab_container_of(engine->comms.next, fab_comm, node));
     fab_fragments_free(&engine->unclaimed);
@@ -115,6 +139,7 @@ static void leave(struct fab_engine *engine)
     fab_mem_free_all(engine);
     fab_unlock(&engine->net.lock);
     fab_net_close(&engine->net);
+    fab_error_set("%s", error);
 }
 
 static void destroy(struct fab_engine *engine)
@@ -142,21 +167,13 @@ fab_status fab_init(const fab_config *config, fab_comm **world)
     fab_list_init(&engine->unclaimed);
 
     fab_status status = join(engine, config);
-    if (status == FAB_OK && (status = create_world(engine, world)) != FAB_OK) {
-        leave(engine);
+    if (status == FAB_OK && (status = start(engine, world)) != FAB_OK) {
+        leave(engine, false);
         *world = NULL;
     }
     if (status != FAB_OK)
         destroy(engine);
     return status;
-}
-
-static bool has_failed(const fab_comm *comm)
-{
-    fab_lock(&comm->engine->net.lock);
-    bool failed = comm->status != FAB_OK;
-    fab_unlock(&comm->engine->net.lock);
-    return failed;
 }
 
 fab_status fab_finalize(fab_comm *world)
@@ -165,15 +182,16 @@ fab_status fab_finalize(fab_comm *world)
         return fab_fail(FAB_ERR_ARGUMENT, "fab_finalize: the communicator is %s",
                         world ? "not the world that fab_init gave" : "null");
     struct fab_engine *engine = world->engine;
-    /* After a failure there is nobody to wait for, and the caller has heard of it already. */
-    bool failed = has_failed(world);
-    fab_status status = failed ? FAB_OK : fab_final_barrier(world);
+    fab_lock(&engine->net.lock);
+    fab_health_turn(engine);
+    fab_comm *heir = engine->health.heir;
+    bool failed = heir->reported;
+    double timeout = engine->health.final_timeout;
+    fab_unlock(&engine->net.lock);
 
-    /* Closing the links may set errors of its own. */
-    char error[FAB_SENTENCE_MAX];
-    snprintf(error, sizeof error, "%s", fab_last_error());
-    fab_tracing_end(world, !failed && status == FAB_OK);
-    leave(engine);
+    /* After a failure that the caller has heard of, there is nobody to wait for. */
+    fab_status status = failed ? FAB_OK : fab_final_barrier(heir, timeout);
+    leave(engine, heir == world && !failed && status == FAB_OK);
     destroy(engine);
-    return fab_fail(status, "%s", error);
+    return status;
 }

@@ -79,7 +79,9 @@ fab_status fab_boot_open(const struct fab_settings *settings,
 
 fab_status fab_boot_publish(struct fab_boot *boot, const void *card, size_t bytes)
 {
-    return boot->ops->publish(boot, card, bytes);
+    FAB_TRY(boot->ops->publish(boot, card, bytes));
+    boot->all_published = true;
+    return FAB_OK;
 }
 
 fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes)

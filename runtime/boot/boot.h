@@ -20,7 +20,8 @@ struct fab_boot {
     const struct fab_boot_ops *ops;
     const char *name; /* for messages: "PMIx" */
     int rank, size;
-    bool one_host; /* the launcher says that all ranks share a host; false if unknown */
+    bool one_host;      /* the launcher says that all ranks share a host; false if unknown */
+    bool all_published; /* so cards can be looked up, even if the start has failed */
 
     /* The rest is for this folder alone. */
     double timeout;

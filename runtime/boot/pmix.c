@@ -119,6 +119,11 @@ static pmix_status_t run_init(struct errand *errand)
     return result;
 }
 
+static bool is_one_host(void)
+{
+    return client.local_size == client.size;
+}
+
 static pmix_status_t run_fence(struct errand *errand)
 {
     pmix_status_t result = PMIX_SUCCESS;
@@ -130,13 +135,18 @@ static pmix_status_t run_fence(struct errand *errand)
     }
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA,
                            .value = {.type = PMIX_BOOL, .data.flag = true}};
-    return result == PMIX_SUCCESS ? PMIx_Fence(NULL, 0, &collect, 1) : result;
+    if (result == PMIX_SUCCESS)
+        result = PMIx_Fence(NULL, 0, &collect, 1);
+    /* A rank has ended. It will be named when what it owes is missed. */
+    return result == PMIX_ERR_PARTIAL_SUCCESS && is_one_host() ? PMIX_SUCCESS : result;
 }
 
-/* Not PMIX_IMMEDIATE: PRRTE's servers then deny knowing what other hosts have published. */
+/* PMIX_IMMEDIATE only on one host: PRRTE's servers then deny knowing what others have published. */
 static pmix_status_t run_get(struct errand *errand)
 {
-    return PMIx_Get(&errand->process, errand->key, NULL, 0, &errand->found);
+    pmix_info_t at_once = {.key = PMIX_IMMEDIATE, .value = {.type = PMIX_BOOL, .data.flag = true}};
+    return PMIx_Get(&errand->process, errand->key, is_one_host() ? &at_once : NULL, is_one_host(),
+                    &errand->found);
 }
 
 /* Puts `bytes` bytes, if any, and waits until all ranks have done the same. */
@@ -153,22 +163,48 @@ static fab_status put_and_fence(const struct pmix_boot *self, const char *key, c
     return status;
 }
 
-static fab_status fetch(const struct pmix_boot *self, int rank, const char *key, void *data,
-                        size_t bytes)
+static fab_status get(int rank, const char *key, double timeout, pmix_value_t **value)
 {
     pmix_proc_t owner = client.self;
     owner.rank = rank;
-    pmix_value_t *value = NULL;
     pmix_info_t without_asking = {.key = PMIX_OPTIONAL,
                                   .value = {.type = PMIX_BOOL, .data.flag = true}};
-    if (PMIx_Get(&owner, key, &without_asking, 1, &value) != PMIX_SUCCESS) {
-        char goal[64];
-        snprintf(goal, sizeof goal, "read what rank %d should have published", rank);
-        struct errand *errand = new_errand(run_get, key, 0);
-        if (errand)
-            errand->process = owner;
-        FAB_TRY(run_errand(errand, self->boot.timeout, goal, &value));
+    if (PMIx_Get(&owner, key, &without_asking, 1, value) == PMIX_SUCCESS)
+        return FAB_OK;
+    char goal[64];
+    snprintf(goal, sizeof goal, "read what rank %d should have published", rank);
+    struct errand *errand = new_errand(run_get, key, 0);
+    if (errand)
+        errand->process = owner;
+    return run_errand(errand, timeout, goal, value);
+}
+
+/* After a time-out. Only the ranks of this host can be seen while a fence is open. */
+static fab_status name_absentee(struct pmix_boot *self)
+{
+    for (int rank = 0; rank < self->boot.size; rank++) {
+        pmix_value_t *value = NULL;
+        fab_status status = get(rank, self->card_key, 1, &value);
+        if (status == FAB_ERR_BOOTSTRAP)
+            return fab_fail(FAB_ERR_TIMEOUT,
+                            "cannot meet the other ranks within %g s (FABCOLL_TIMEOUT): rank %d "
+                            "has ended, is stopped or has not called fab_init",
+                            self->boot.timeout, rank);
+        FAB_TRY(status);
+        PMIX_VALUE_RELEASE(value);
     }
+    self->boot.all_published = true;
+    return FAB_ERR_TIMEOUT;
+}
+
+static fab_status fetch(const struct pmix_boot *self, int rank, const char *key, void *data,
+                        size_t bytes)
+{
+    pmix_value_t *value = NULL;
+    fab_status status = get(rank, key, self->boot.timeout, &value);
+    if (status == FAB_ERR_BOOTSTRAP)
+        fab_error_set("rank %d was lost during fab_init: %s", rank, fab_last_error());
+    FAB_TRY(status);
 
     bool fits = value->type == PMIX_BYTE_OBJECT && value->data.bo.size == bytes;
     if (fits)
@@ -186,7 +222,8 @@ static fab_status publish(struct fab_boot *boot, const void *card, size_t bytes)
     unsigned world = client.worlds_started++;
     snprintf(self->card_key, sizeof self->card_key, "fabcoll.%u.card", world);
     snprintf(self->broadcast_key, sizeof self->broadcast_key, "fabcoll.%u.all", world);
-    return put_and_fence(self, self->card_key, card, bytes);
+    fab_status status = put_and_fence(self, self->card_key, card, bytes);
+    return status == FAB_ERR_TIMEOUT && is_one_host() ? name_absentee(self) : status;
 }
 
 static fab_status broadcast(struct fab_boot *boot, void *buffer, size_t bytes)
@@ -247,7 +284,7 @@ fab_status fab_boot_open_pmix(const struct fab_settings *settings, struct fab_bo
                                    .name = "PMIx",
                                    .rank = (int)client.self.rank,
                                    .size = (int)client.size,
-                                   .one_host = client.local_size == client.size};
+                                   .one_host = is_one_host()};
     client.worlds_open++;
     *boot = &self->boot;
     return FAB_OK;

@@ -2,7 +2,6 @@
 
 #include "runtime/os/cpu.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { PAGE_BYTES = 4096 };
@@ -12,8 +11,8 @@ enum { PAGE_BYTES = 4096 };
 struct fab_board_failure {
     _Alignas(2 * FAB_CACHE_LINE) atomic_bool claimed;
     atomic_bool declined;
-    atomic_int status;
-    char sentence[FAB_SENTENCE_MAX];
+    atomic_bool posted;
+    struct fab_cause cause;
 };
 
 static size_t short_banks_offset(int rows)
@@ -130,21 +129,31 @@ void fab_board_finish(struct fab_board *board, const struct fab_turn *turn)
     fab_board_announce(board);
 }
 
-void fab_board_post_failure(struct fab_board *board, fab_status status, const char *sentence)
+void fab_board_post_cause(struct fab_board *board, const struct fab_cause *cause)
 {
     if ((!board->tallies && !furnish(board)) || atomic_exchange(&board->failure->claimed, true))
         return;
-    snprintf(board->failure->sentence, sizeof board->failure->sentence, "%s", sentence);
-    atomic_store(&board->failure->status, status);
+    board->failure->cause = *cause;
+    atomic_store(&board->failure->posted, true);
     fab_board_announce(board);
 }
 
-fab_status fab_board_read_failure(const struct fab_board *board)
+const struct fab_cause *fab_board_read_cause(const struct fab_board *board)
 {
-    if (board->segment.status != FAB_OK)
-        return fab_fail(board->segment.status, "%s", board->segment.error);
-    fab_status status = board->failure ? (fab_status)atomic_load(&board->failure->status) : FAB_OK;
-    return status == FAB_OK ? FAB_OK : fab_fail(status, "%s", board->failure->sentence);
+    return board->failure && atomic_load(&board->failure->posted) ? &board->failure->cause : NULL;
+}
+
+const struct fab_flag *fab_board_last_flag(const struct fab_board *board, int rank)
+{
+    const struct fab_flag *last = NULL;
+    for (int row = 0; row < board->rows && board->tallies; row++) {
+        for (int bank = 0; bank < FAB_SHORT_BANKS && board->ranks[row] == rank; bank++) {
+            const struct fab_flag *flag = &board->short_banks[bank * board->rows + row].flag;
+            if (flag->stamp > (last ? last->stamp : 0))
+                last = flag;
+        }
+    }
+    return last;
 }
 
 void fab_board_post_decline(struct fab_board *board)

@@ -11,6 +11,7 @@
 #define FAB_RUNTIME_ENGINE_BOARD_H
 
 #include "coll/slicing.h"
+#include "runtime/engine/health/state.h"
 #include "runtime/net/segment.h"
 
 enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 2 };
@@ -73,9 +74,12 @@ void fab_board_destroy(struct fab_board *board);
 int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, struct fab_turn *turn);
 void fab_board_finish(struct fab_board *board, const struct fab_turn *turn);
 
-/* The first failure stays for all the rows to read. Reading sets the last error. */
-void fab_board_post_failure(struct fab_board *board, fab_status status, const char *sentence);
-fab_status fab_board_read_failure(const struct fab_board *board);
+/* The first cause of failure stays for all the rows to read. NULL while there is none. */
+void fab_board_post_cause(struct fab_board *board, const struct fab_cause *cause);
+const struct fab_cause *fab_board_read_cause(const struct fab_board *board);
+
+/* The latest flag of world rank `rank`, or NULL. It holds still only while that rank does. */
+const struct fab_flag *fab_board_last_flag(const struct fab_board *board, int rank);
 
 /* Whether aggregators have ever declined a slice. Only once a turn has begun. */
 void fab_board_post_decline(struct fab_board *board);

@@ -1,8 +1,10 @@
 #include "runtime/engine/comm.h"
 
+#include "runtime/engine/health/inquest.h"
+#include "runtime/engine/health/trail.h"
+#include "runtime/engine/health/verdict.h"
 #include "runtime/net/flow.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 struct fab_member_index {
@@ -85,6 +87,7 @@ fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members,
     fab_list_init(&comm->receives);
     fab_list_init(&comm->openings);
     fab_list_init(&comm->claims);
+    fab_list_init(&comm->pursuit.askers);
     fab_list_append(&engine->comms, &comm->node);
 
     fab_status status = index_members(comm);
@@ -93,6 +96,7 @@ fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members,
         return status;
     }
     reclaim_notices(comm);
+    fab_verdict_claim(comm);
     *created = comm;
     return FAB_OK;
 }
@@ -105,6 +109,7 @@ void fab_comm_destroy(fab_comm *comm)
         fab_flow_discard(fab_container_of(node, struct fab_fragment, node));
     if (comm->status != FAB_OK)
         fab_flows_discard(&comm->engine->net, comm->id);
+    fab_pursuit_end(&comm->pursuit);
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
     fab_offload_group_close(comm->offload, comm->status != FAB_OK);
@@ -135,30 +140,36 @@ int fab_comm_rank_of(const fab_comm *comm, int world_rank)
     return found ? found->rank : -1;
 }
 
-void fab_comm_tell_failure(const fab_comm *comm, struct fab_peer *peer)
+/* Active calls are the oldest that have not finished, however many are queued behind them. */
+static const fab_request *find_active_call(const fab_comm *comm, uint64_t least)
 {
-    struct fab_header abort = {.key = {comm->id, .slice = comm->status},
-                               .bytes = (uint32_t)strlen(comm->failure),
-                               .type = FAB_FRAGMENT_ABORT};
-    fab_peer_post(peer, &abort, comm->failure);
+    fab_list_each (node, &comm->engine->active) {
+        const fab_request *request = fab_container_of(node, fab_request, node);
+        if (request->comm == comm && request->signature && request->call >= least)
+            return request;
+    }
+    return NULL;
+}
+
+const struct fab_signature *fab_comm_recall(const fab_comm *comm, uint64_t call)
+{
+    if (call == 0 || call > comm->calls)
+        return NULL;
+    if (comm->calls - call < FAB_RECENT_CALLS)
+        return &comm->recent[call % FAB_RECENT_CALLS];
+    const fab_request *request = find_active_call(comm, call);
+    return request && request->call == call ? request->signature : NULL;
+}
+
+uint64_t fab_comm_first_unfinished(const fab_comm *comm)
+{
+    const fab_request *request = find_active_call(comm, 1);
+    return request ? request->call : comm->calls + !comm->arriving;
 }
 
 void fab_comm_fail(fab_comm *comm, fab_status status)
 {
-    struct fab_net *net = &comm->engine->net;
-    if (comm->status != FAB_OK)
-        return;
-    comm->status = status;
-    snprintf(comm->failure, sizeof comm->failure, "%s", fab_last_error());
-
-    /* Each member that hears it passes it on, so it spreads along the very links that calls use. */
-    fab_list_each (node, &net->known_peers) {
-        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
-        if (peer->rank != net->rank && (peer->link || peer->handshake) &&
-            fab_comm_rank_of(comm, peer->rank) >= 0)
-            fab_comm_tell_failure(comm, peer);
-    }
-    if (comm->board)
-        fab_board_post_failure(comm->board, status, comm->failure);
-    fab_net_rouse(net);
+    int rank = comm->engine->net.rank;
+    fab_error_set("%s failed: %s", fab_contact_name(comm->engine, rank).text, fab_last_error());
+    fab_inquest_open(comm, status, FAB_BLAME_NONE, rank);
 }

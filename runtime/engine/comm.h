@@ -40,7 +40,15 @@ struct fab_comm {
     struct fab_member_index *by_world_rank;
 
     fab_status status; /* once a failure, always */
-    char failure[FAB_SENTENCE_MAX];
+    struct fab_cause cause;
+    bool arriving;  /* the world in fab_init(), which counts as call 0 */
+    bool judged;    /* the cause is the verdict, and no longer this rank's own guess */
+    bool reported;  /* the application knows of the failure */
+    bool shrinking; /* and no rank can have finished that yet */
+    atomic_uint aborts;
+    uint64_t shrinks;
+    struct fab_inquest inquest;
+    struct fab_pursuit pursuit;
 };
 
 /* Takes over `members`, whatever the outcome. */
@@ -60,9 +68,12 @@ fab_comm *fab_comm_find(struct fab_engine *engine, uint64_t id);
 /* -1 if it is no member. */
 int fab_comm_rank_of(const fab_comm *comm, int world_rank);
 
-/* Fails the communicator for the reason in the last error, and tells the members within reach.
- * Its requests end at their next turn. */
+/* The signature of one of its calls, or NULL if that is not yet made or long finished. */
+const struct fab_signature *fab_comm_recall(const fab_comm *comm, uint64_t call);
+uint64_t fab_comm_first_unfinished(const fab_comm *comm);
+
+/* Fails the communicator for a fault of this rank's, which is in the last error. Its requests end
+ * at their next turn, and all its members will hear why. */
 void fab_comm_fail(fab_comm *comm, fab_status status);
-void fab_comm_tell_failure(const fab_comm *comm, struct fab_peer *peer);
 
 #endif

@@ -4,6 +4,7 @@
 #define FAB_RUNTIME_ENGINE_ENGINE_H
 
 #include "coll/tuning.h"
+#include "runtime/engine/health/state.h"
 #include "runtime/engine/recorder.h"
 #include "runtime/offload/offload.h"
 
@@ -26,18 +27,20 @@ struct fab_engine {
     struct fab_list comms;
     struct fab_list active;    /* requests that have started and not finished, oldest first */
     struct fab_list held;      /* requests that the user holds */
-    struct fab_list unclaimed; /* notices for communicators that this rank has yet to make */
+    struct fab_list unclaimed; /* messages for communicators that this rank has yet to make */
     struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
     const void **operands; /* room for the widest fold */
 
     struct fab_recorder recorder;
     unsigned passes;
-    int64_t next_inspection;
+    int64_t inspected_at, next_inspection;
 
     pthread_t progress_thread;
     pthread_cond_t work_arrived;
     bool progress_thread_runs;
     int waiting_threads; /* of the application */
+
+    struct fab_health health;
 };
 
 #endif

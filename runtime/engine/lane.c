@@ -1,5 +1,6 @@
 #include "runtime/engine/lane.h"
 
+#include "runtime/engine/health/mismatch.h"
 #include "runtime/engine/piece.h"
 
 /* Ranks in step signal within a cache miss or two of each other. Right after its own signal a lane
@@ -10,9 +11,7 @@ void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *
                        const struct fab_signature *theirs)
 {
     const fab_request *request = &lane->call->request;
-    fab_comm_fail(
-        request->comm,
-        fab_signature_mismatch(request->call, request->comm->engine->net.rank, ours, rank, theirs));
+    fab_mismatch_report(request->comm, request->call, ours, rank, theirs);
 }
 
 static void fold(const struct fab_lane *lane, const struct fab_step *step, struct fab_piece piece)
@@ -98,13 +97,12 @@ static bool agrees(const struct fab_lane *lane, const struct fab_flag *flag, int
 {
     const fab_request *request = &lane->call->request;
     if (flag->call != (uint32_t)request->call) {
-        fab_comm_fail(request->comm,
-                      fab_fail(FAB_ERR_MISMATCH,
-                               "rank %d is in call #%u, %s, but rank %d is in call #%u, %s: they "
-                               "disagreed in the earlier one",
-                               request->comm->engine->net.rank, (unsigned)request->call,
-                               fab_signature_name(request->signature).text, rank, flag->call,
-                               fab_signature_name(&flag->signature).text));
+        fab_error_set("rank %d is in call #%u, %s, but rank %d is in call #%u, %s: they disagreed "
+                      "in an earlier one",
+                      request->comm->engine->net.rank, (unsigned)request->call,
+                      fab_signature_name(request->signature).text, rank, flag->call,
+                      fab_signature_name(&flag->signature).text);
+        fab_mismatch_suspect(request->comm, request->call, rank);
     } else if (!fab_signature_equal(&flag->signature, request->signature)) {
         fab_lane_mismatch(lane, request->signature, rank, &flag->signature);
     } else {

@@ -1,5 +1,6 @@
 #include "runtime/engine/progress.h"
 
+#include "runtime/engine/health/health.h"
 #include "runtime/engine/message.h"
 #include "runtime/engine/watchdog.h"
 #include "runtime/os/cpu.h"
@@ -12,6 +13,9 @@ enum { SPINS = 1000, YIELDS_LEAST = 4 };
 
 /* While data flows, the watchdog gets its turn only this rarely. */
 enum { PASSES_PER_CLOCK_READ = 1 << 14 };
+
+/* More than a link holds, so that the notice that was knocked for is among them. */
+enum { POLLS_PER_KNOCK = 256 };
 
 struct idleness {
     unsigned spins, yields;
@@ -38,19 +42,21 @@ static bool advance(fab_request *request)
 static void take_notices(struct fab_engine *engine)
 {
     struct fab_list *notices = &engine->net.notices;
+    bool of_health = false;
     while (!fab_list_empty(notices)) {
         struct fab_fragment *notice = fab_container_of(notices->next, struct fab_fragment, node);
         fab_comm *comm = fab_comm_find(engine, notice->header.key.comm);
         fab_list_remove(&notice->node);
-        if (comm && (notice->header.flags & FAB_FRAGMENT_TAGGED))
-            fab_message_arrive(comm, notice);
+        of_health |= notice->header.type == FAB_FRAGMENT_NOTICE;
+        if (notice->header.type == FAB_FRAGMENT_NOTICE)
+            fab_health_hear(engine, notice);
         else if (comm)
-            fab_watchdog_hear(comm, notice);
-        else if (notice->header.type != FAB_FRAGMENT_PROBE)
-            fab_list_append(&engine->unclaimed, &notice->node);
+            fab_message_arrive(comm, notice);
         else
-            fab_fragment_free(notice);
+            fab_list_append(&engine->unclaimed, &notice->node);
     }
+    if (of_health)
+        fab_health_turn(engine);
 }
 
 void fab_progress_start(fab_request *request)
@@ -174,7 +180,8 @@ bool fab_progress_has_finished(fab_request *request)
 {
     if (request->state == FAB_REQUEST_PARKED && request->comm->status != FAB_OK)
         abandon(request);
-    return !fab_request_is_running(request);
+    return !fab_request_is_running(request) &&
+           (!request->failed || fab_health_is_settled(request->comm));
 }
 
 void fab_progress_wait(fab_request *request)
@@ -183,6 +190,18 @@ void fab_progress_wait(fab_request *request)
     struct idleness idleness = {0};
     engine->waiting_threads++;
     while (!fab_progress_has_finished(request))
+        drive(engine, &idleness);
+    engine->waiting_threads--;
+    fab_progress_hand_over(engine);
+}
+
+void fab_progress_wait_until(struct fab_engine *engine, bool (*holds)(const void *),
+                             const void *subject)
+{
+    struct idleness idleness = {0};
+    fab_health_turn(engine);
+    engine->waiting_threads++;
+    while (!holds(subject))
         drive(engine, &idleness);
     engine->waiting_threads--;
     fab_progress_hand_over(engine);
@@ -221,14 +240,33 @@ bool fab_progress_test(fab_request *request)
     return fab_progress_has_finished(request);
 }
 
+static bool is_settled(const void *comm)
+{
+    return fab_health_is_settled(comm);
+}
+
+/* From here on no request of the communicator may touch its buffers, waited for or not. */
+static fab_status report_failure(const fab_request *request)
+{
+    fab_comm *comm = request->comm;
+    struct fab_engine *engine = comm->engine;
+    fab_progress_wait_until(engine, is_settled, comm);
+    fab_list_each_safe (node, &engine->active)
+        if (fab_container_of(node, fab_request, node)->comm == comm)
+            abandon(fab_container_of(node, fab_request, node));
+    if (comm->status == FAB_ERR_TIMEOUT && !comm->reported)
+        engine->health.final_timeout = request->timeout;
+    comm->reported = true;
+    fab_recorder_dump(comm);
+    return fab_fail(comm->status, "%s", comm->cause.sentence);
+}
+
 fab_status fab_progress_collect(fab_request *request)
 {
     bool finished = request->state == FAB_REQUEST_FINISHED;
     request->state = FAB_REQUEST_IDLE;
-    if (finished && request->failed) {
-        fab_recorder_dump(request->comm);
-        return fab_fail(request->comm->status, "%s", request->comm->failure);
-    }
+    if (finished && request->failed)
+        return report_failure(request);
     return finished && request->ops->outcome ? request->ops->outcome(request) : FAB_OK;
 }
 
@@ -266,6 +304,26 @@ static void *drive_in_background(void *data)
     }
     fab_unlock(&engine->net.lock);
     return NULL;
+}
+
+/* On the service thread. It takes in what has come, but leaves requests to those who wait. */
+static void attend(struct fab_service *service)
+{
+    struct fab_engine *engine = fab_container_of(service, struct fab_engine, net.service);
+    if (!fab_health_has_news(engine))
+        return;
+    engine->net.knocked = false;
+    fab_net_serve(&engine->net, POLLS_PER_KNOCK);
+    take_notices(engine);
+    fab_health_turn(engine);
+    fab_net_rouse(&engine->net);
+}
+
+void fab_progress_attend(struct fab_engine *engine, bool attending)
+{
+    engine->net.service.after_turn = attending ? attend : NULL;
+    if (attending)
+        attend(&engine->net.service);
 }
 
 fab_status fab_progress_thread_start(struct fab_engine *engine)

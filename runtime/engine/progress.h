@@ -20,6 +20,13 @@ void fab_progress_wait(fab_request *request);
 /* The same for one of several, as in fab_wait_any(). Gives its index. */
 size_t fab_progress_wait_any(struct fab_engine *engine, fab_request *const *requests, size_t count);
 
+/* The same for anything that health/ brings about. */
+void fab_progress_wait_until(struct fab_engine *engine, bool (*holds)(const void *),
+                             const void *subject);
+
+/* Whether the service thread acts on notices while the application computes. */
+void fab_progress_attend(struct fab_engine *engine, bool attending);
+
 /* The status of a finished request, with the last error set. The request is then idle. */
 fab_status fab_progress_collect(fab_request *request);
 

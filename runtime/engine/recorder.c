@@ -204,7 +204,7 @@ static void print_calls(const struct fab_journal *journal, enum fab_log_level le
 void fab_recorder_dump(fab_comm *comm)
 {
     struct fab_recorder *recorder = &comm->engine->recorder;
-    snprintf(recorder->journal->failure, sizeof recorder->journal->failure, "%s", comm->failure);
+    snprintf(recorder->journal->failure, sizeof recorder->journal->failure, "%s", comm->cause.sentence);
     if (recorder->dumped)
         return;
     recorder->dumped = true;

@@ -48,8 +48,8 @@ struct fab_request {
     int64_t started_at; /* only in a traced job */
 
     /* For the watchdog: */
-    bool moved;
-    int64_t still_since, next_probe;
+    bool moved, warned;
+    int64_t still_since, overdue_since, next_probe;
     uint64_t call;                         /* 0 for a tagged message */
     const struct fab_signature *signature; /* NULL for one */
     const char *name;                      /* "send" or "recv" for one */

@@ -28,6 +28,14 @@ struct fab_signature fab_signature_of(const struct fab_shape *shape,
     };
 }
 
+bool fab_signature_needs_all(const struct fab_signature *signature)
+{
+    uint8_t collective = signature->collective;
+    return collective < FAB_COLLECTIVE_COUNT && !fab_collectives[collective].rooted &&
+           collective != FAB_SCAN && collective != FAB_EXSCAN && !signature->uneven &&
+           (signature->count > 0 || collective == FAB_BARRIER);
+}
+
 struct fab_call_name fab_signature_name(const struct fab_signature *signature)
 {
     struct fab_call_name name = {"finalize"};
@@ -86,16 +94,26 @@ static void describe(char *text, size_t size, const struct fab_signature *one,
         snprintf(text, size, " with algorithm %s", or_unknown(fab_algorithm_name(one->algorithm)));
 }
 
-fab_status fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
-                                  int other_rank, const struct fab_signature *other)
+void fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
+                            int other_rank, const struct fab_signature *other)
 {
     const struct fab_signature *low = rank < other_rank ? signature : other;
     const struct fab_signature *high = rank < other_rank ? other : signature;
     char low_text[64], high_text[64];
     describe(low_text, sizeof low_text, low, high);
     describe(high_text, sizeof high_text, high, low);
-    return fab_fail(FAB_ERR_MISMATCH,
-                    "in call #%" PRIu64 ", rank %d called %s%s but rank %d called %s%s", call,
-                    (int)fab_min(rank, other_rank), fab_signature_name(low).text, low_text,
-                    (int)fab_max(rank, other_rank), fab_signature_name(high).text, high_text);
+    fab_error_set("in call #%" PRIu64 ", rank %d called %s%s but rank %d called %s%s", call,
+                  (int)fab_min(rank, other_rank), fab_signature_name(low).text, low_text,
+                  (int)fab_max(rank, other_rank), fab_signature_name(high).text, high_text);
+}
+
+void fab_signature_odd_one(uint64_t call, const char *rank, const struct fab_signature *odd,
+                           const struct fab_signature *usual)
+{
+    char odd_text[64], usual_text[64];
+    describe(odd_text, sizeof odd_text, odd, usual);
+    describe(usual_text, sizeof usual_text, usual, odd);
+    fab_error_set("in call #%" PRIu64 ", %s called %s%s but most ranks called %s%s", call, rank,
+                  fab_signature_name(odd).text, odd_text, fab_signature_name(usual).text,
+                  usual_text);
 }

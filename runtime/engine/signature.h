@@ -30,6 +30,9 @@ static inline void fab_signature_trace_roots(struct fab_signature *signature, ui
         signature->root = (int32_t)(*trace & INT32_MAX);
 }
 
+/* Whether no rank can finish the call until all have made it. */
+bool fab_signature_needs_all(const struct fab_signature *signature);
+
 struct fab_call_name {
     char text[24];
 };
@@ -37,8 +40,10 @@ struct fab_call_name {
 /* The function's name without its prefix: "allgatherv". */
 struct fab_call_name fab_signature_name(const struct fab_signature *signature);
 
-/* Sets the last error. Both ranks come to the same sentence. */
-fab_status fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
-                                  int other_rank, const struct fab_signature *other);
+/* Both set the last error. In the first, either rank comes to the same sentence. */
+void fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
+                            int other_rank, const struct fab_signature *other);
+void fab_signature_odd_one(uint64_t call, const char *rank, const struct fab_signature *odd,
+                           const struct fab_signature *usual);
 
 #endif

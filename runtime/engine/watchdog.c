@@ -1,131 +1,233 @@
 #include "runtime/engine/watchdog.h"
 
+#include "runtime/engine/health/health.h"
+#include "runtime/engine/health/inquest.h"
+#include "runtime/engine/health/keeper.h"
+#include "runtime/engine/health/loss.h"
+#include "runtime/engine/health/mismatch.h"
+#include "runtime/engine/health/trail.h"
+#include "runtime/engine/health/verdict.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
 /* In periods: how long a request stands still before the first probe, and between probes. */
-enum { FIRST_PROBE = 5, NEXT_PROBE = 20 };
-
-struct phrase {
-    char text[96];
-};
-
-static struct phrase name_request(const fab_request *request)
-{
-    struct phrase phrase;
-    if (request->signature)
-        snprintf(phrase.text, sizeof phrase.text, "%s #%" PRIu64,
-                 fab_signature_name(request->signature).text, request->call);
-    else
-        snprintf(phrase.text, sizeof phrase.text, "%s", request->name);
-    return phrase;
-}
-
-static struct phrase name_rank(const struct fab_net *net, int rank)
-{
-    struct phrase phrase;
-    const char *host = net->peers[rank] ? net->peers[rank]->host : "";
-    snprintf(phrase.text, sizeof phrase.text, "rank %d%s%s", rank, *host ? " on " : "", host);
-    return phrase;
-}
+enum { FIRST_PROBE = 4, NEXT_PROBE = 8 };
 
 /* Ranks that disagree about a call may choose algorithms that never bring them together. A probe
- * carries the signature to the rank that is awaited, and connecting shows whether it is alive. */
-static void probe(const fab_request *request, struct fab_peer *peer)
+ * carries the signature to the rank that is awaited, and sending it shows whether that is alive. */
+struct probe {
+    uint64_t call; /* 0 for a tagged message */
+    struct fab_signature signature;
+    int32_t ended; /* a member that the sender knows to have ended */
+};
+
+struct fab_phrase fab_watchdog_name_call(const struct fab_signature *signature, uint64_t call)
 {
-    fab_peer_link(peer);
-    struct fab_header header = {.key = {request->comm->id, (uint32_t)request->call, 0},
-                                .type = FAB_FRAGMENT_PROBE};
-    if (request->signature && fab_list_empty(&peer->mail)) {
-        header.signature = *request->signature;
-        fab_peer_post(peer, &header, NULL);
-    }
+    struct fab_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s #%" PRIu64, fab_signature_name(signature).text,
+             call);
+    return phrase;
 }
 
-static fab_status check_blockers(fab_request *request, const struct fab_blockers *blockers,
-                                 int64_t now)
+static struct fab_phrase name_request(const fab_request *request)
 {
-    struct fab_net *net = &request->comm->engine->net;
-    int64_t period = fab_watchdog_period(request->comm->engine);
-    bool probing = now >= request->next_probe;
-    if (probing)
-        request->next_probe = now + fab_max(NEXT_PROBE * period, (now - request->still_since) / 2);
-
-    for (int i = 0; i < blockers->count; i++) {
-        int rank = blockers->list[i].rank;
-        struct fab_peer *peer = probing ? fab_peer_get(net, rank) : net->peers[rank];
-        /* The news of its end can overtake the last that a peer sent, so that gets a moment. */
-        if (peer && peer->lost_at && now - peer->lost_at >= period / 2)
-            return fab_fail(FAB_ERR_PEER, "%s was lost during %s: %s", name_rank(net, rank).text,
-                            name_request(request).text, peer->fate);
-        if (peer && probing && rank != net->rank)
-            probe(request, peer);
-    }
-    return FAB_OK;
+    if (request->signature)
+        return fab_watchdog_name_call(request->signature, request->call);
+    struct fab_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s", request->name);
+    return phrase;
 }
 
-static fab_status inspect(fab_request *request, int64_t now)
+/* ---- Lost ranks ---- */
+
+static void probe(const fab_request *request, int rank, int ended, int64_t now)
 {
     struct fab_engine *engine = request->comm->engine;
-    if (engine->net.starved)
-        return fab_fail(FAB_ERR_MEMORY, "rank %d ran out of memory for messages", engine->net.rank);
-    if (request->moved) {
-        request->moved = false;
-        request->still_since = now;
-        request->next_probe = now + FIRST_PROBE * fab_watchdog_period(engine);
-        return FAB_OK;
-    }
-    if (request->comm->board)
-        FAB_TRY(fab_board_read_failure(request->comm->board));
-
-    struct fab_blockers blockers = {0};
-    request->ops->find_blockers(request, &blockers);
-    FAB_TRY(check_blockers(request, &blockers, now));
-    if (now - request->still_since < fab_clock_from_seconds(request->timeout))
-        return FAB_OK;
-    return fab_fail(FAB_ERR_TIMEOUT, "%s timed out: rank %d waited %g s for %s",
-                    name_request(request).text, engine->net.rank, request->timeout,
-                    blockers.count > 0 ? name_rank(&engine->net, blockers.list[0].rank).text
-                                       : "any rank");
+    struct probe probe = {.call = request->call, .ended = ended};
+    if (request->signature)
+        probe.signature = *request->signature;
+    if (fab_contact_overdue(engine, rank, now) > fab_watchdog_period(engine))
+        fab_keeper_consult(engine, rank);
+    if (fab_contact_is_silent(engine, rank, now) &&
+        !fab_contacts_share_host(engine, rank, engine->net.rank))
+        fab_bench_sound(request->comm);
+    fab_notice_ask(engine, rank, FAB_NOTICE(PROBE, request->comm->id, &probe));
 }
 
-static void inspect_all(struct fab_list *requests, int64_t now)
+/* A member that is not awaited may have done its part and exited. One that crashed dooms the
+ * communicator anyway, and that news should not have to wait for a late rank. */
+static int check_bystanders(const fab_request *request, bool for_anyone, int64_t now)
 {
-    fab_list_each (node, requests) {
-        fab_request *request = fab_container_of(node, fab_request, node);
-        fab_status status = request->comm->status == FAB_OK ? inspect(request, now) : FAB_OK;
-        if (status != FAB_OK)
-            fab_comm_fail(request->comm, status);
+    fab_comm *comm = request->comm;
+    struct fab_engine *engine = comm->engine;
+    bool concerned = request->signature ? !request->signature->finalizing : for_anyone;
+    int ended = concerned ? fab_loss_find_ended(comm) : FAB_NOBODY;
+    if (ended == FAB_NOBODY)
+        return ended;
+    const struct fab_contact *contact = &engine->health.contacts[ended];
+    bool suspect = for_anyone && contact->fate_told_at && contact->fate.state != FAB_PROCESS_EXITED;
+    if (now - request->still_since > (FIRST_PROBE + 1) * fab_watchdog_period(engine) &&
+        (suspect || fab_loss_is_crash(engine, ended)))
+        fab_loss_report(comm, ended, request->call, name_request(request));
+    else if (!contact->fate_told_at)
+        fab_keeper_consult(engine, ended);
+    return ended;
+}
+
+static void check_blockers(fab_request *request, int64_t now)
+{
+    fab_comm *comm = request->comm;
+    struct fab_net *net = &comm->engine->net;
+    int64_t period = fab_watchdog_period(comm->engine);
+    struct fab_blockers blockers = {0};
+    request->ops->find_blockers(request, &blockers);
+    for (int i = 0; i < blockers.count; i++) {
+        const struct fab_peer *peer = net->peers[blockers.list[i].rank];
+        /* The news of its end can overtake the last that a peer sent, so that gets a moment. */
+        if (peer && peer->lost_at && now - peer->lost_at >= period / 2)
+            fab_loss_report(comm, peer->rank, request->call, name_request(request));
     }
+    if (comm->status != FAB_OK || now < request->next_probe)
+        return;
+
+    request->next_probe = now + NEXT_PROBE * period;
+    int ended = check_bystanders(request, !request->signature && blockers.count == 0, now);
+    for (int i = 0; i < blockers.count; i++) {
+        bool again = false;
+        for (int j = 0; j < i; j++)
+            again |= blockers.list[j].rank == blockers.list[i].rank;
+        if (!again)
+            probe(request, blockers.list[i].rank, ended, now);
+    }
+}
+
+void fab_watchdog_check_segment(fab_comm *comm, const struct fab_segment *segment)
+{
+    if (segment->status != FAB_OK && !fab_contact_is_lost(comm->engine, segment->owner))
+        fab_comm_fail(comm, fab_fail(segment->status, "%s", segment->error));
+}
+
+static void check_board(fab_comm *comm)
+{
+    const struct fab_cause *cause = fab_board_read_cause(comm->board);
+    if (cause)
+        fab_verdict_adopt(comm->engine, comm->id, cause, FAB_NOBODY);
+    else
+        fab_watchdog_check_segment(comm, &comm->board->segment);
+}
+
+/* ---- Late ranks ---- */
+
+static void check_time(fab_request *request, int64_t now)
+{
+    struct fab_engine *engine = request->comm->engine;
+    bool fatal = now - request->still_since >= fab_clock_from_seconds(request->timeout);
+    double limit = fatal ? request->timeout : engine->settings.warn_after;
+    int64_t since = request->still_since + fab_clock_from_seconds(limit);
+    if (now < since || (request->warned && !fatal))
+        return;
+    /* This process may itself have been stopped until just now. */
+    if (request->overdue_since < since)
+        request->overdue_since = now;
+    const struct fab_finding *finding = fab_trail_follow(request, request->overdue_since, now);
+    if (!finding)
+        return;
+
+    fab_error_set("%s %s %g s for %s", name_request(request).text,
+                  fatal ? "timed out after waiting" : "has been waiting", limit, finding->text);
+    if (fatal) {
+        fab_inquest_open(request->comm, FAB_ERR_TIMEOUT, finding->blame, finding->culprit);
+        return;
+    }
+    request->warned = true;
+    if (finding->blame == FAB_BLAME_SILENT)
+        fab_contact_doubt(engine, finding->culprit, now);
+    struct fab_blockers blockers = {0};
+    request->ops->find_blockers(request, &blockers);
+    if (blockers.count > 0) /* a server may well wait long for any rank */
+        fab_trail_warn(engine, finding->culprit, now - request->still_since);
+}
+
+/* ---- The round ---- */
+
+static void inspect(fab_request *request, int64_t now)
+{
+    fab_comm *comm = request->comm;
+    if (comm->engine->net.starved) {
+        fab_comm_fail(comm, fab_fail_memory("messages"));
+        return;
+    }
+    if (request->moved) {
+        request->moved = request->warned = false;
+        request->still_since = request->overdue_since = now;
+        request->next_probe = now + FIRST_PROBE * fab_watchdog_period(comm->engine);
+        return;
+    }
+    if (comm->board)
+        check_board(comm);
+    if (comm->status == FAB_OK)
+        check_blockers(request, now);
+    if (comm->status == FAB_OK)
+        check_time(request, now);
+}
+
+/* The active requests, and then each communicator's receives that have no match yet. */
+fab_request *fab_watchdog_next(struct fab_engine *engine, const fab_request *previous)
+{
+    bool parked = previous && previous->state == FAB_REQUEST_PARKED;
+    const struct fab_list *list = parked ? &previous->comm->receives : &engine->active;
+    struct fab_list *node = previous ? previous->node.next : list->next;
+    const struct fab_list *comm = parked ? &previous->comm->node : &engine->comms;
+    while (node == list) {
+        comm = comm->next;
+        if (comm == &engine->comms)
+            return NULL;
+        list = &fab_container_of(comm, fab_comm, node)->receives;
+        node = list->next;
+    }
+    return fab_container_of(node, fab_request, node);
 }
 
 void fab_watchdog_inspect(struct fab_engine *engine, int64_t now)
 {
+    engine->inspected_at = now;
     engine->next_inspection = now + fab_watchdog_period(engine);
-    inspect_all(&engine->active, now);
-    fab_list_each (node, &engine->comms)
-        inspect_all(&fab_container_of(node, fab_comm, node)->receives, now);
+    for (fab_request *request = NULL; (request = fab_watchdog_next(engine, request));)
+        if (request->comm->status == FAB_OK)
+            inspect(request, now);
+    fab_health_turn(engine);
 }
 
-static void answer_probe(fab_comm *comm, const struct fab_fragment *notice)
+/* ---- The rank that is awaited ---- */
+
+static void hear_of_future_call(fab_comm *comm, const struct probe *probe, int from)
 {
-    const struct fab_header *header = &notice->header;
-    uint32_t age = (uint32_t)comm->calls - header->key.call;
-    bool comparable = age < FAB_RECENT_CALLS && age < comm->calls;
-    const struct fab_signature *ours = &comm->recent[header->key.call % FAB_RECENT_CALLS];
-    if (comm->status != FAB_OK)
-        fab_comm_tell_failure(comm, notice->peer);
-    else if (comparable && !fab_signature_equal(ours, &header->signature))
-        fab_comm_fail(comm, fab_signature_mismatch(comm->calls - age, comm->engine->net.rank, ours,
-                                                   notice->peer->rank, &header->signature));
+    struct fab_engine *engine = comm->engine;
+    struct fab_phrase name = fab_watchdog_name_call(&probe->signature, probe->call);
+    int ended = probe->ended != FAB_NOBODY ? probe->ended : fab_loss_find_ended(comm);
+    if (ended != FAB_NOBODY &&
+        (fab_signature_needs_all(&probe->signature) || fab_loss_is_crash(engine, ended))) {
+        fab_loss_report(comm, ended, probe->call, name);
+    } else if (comm->shrinking) {
+        fab_error_set("%s called fab_comm_shrink but rank %d called %s",
+                      fab_contact_name(engine, engine->net.rank).text, from, name.text);
+        fab_inquest_open(comm, FAB_ERR_MISMATCH, FAB_BLAME_NONE, engine->net.rank);
+    }
 }
 
-void fab_watchdog_hear(fab_comm *comm, struct fab_fragment *notice)
+void fab_watchdog_hear_probe(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    if (notice->header.type == FAB_FRAGMENT_PROBE)
-        answer_probe(comm, notice);
-    else
-        fab_comm_fail(comm, fab_fail((fab_status)notice->header.key.slice, "%.*s",
-                                     (int)notice->header.bytes, notice->payload));
-    fab_fragment_free(notice);
+    const struct probe *probe = notice->body;
+    const struct fab_cause *cause = fab_verdict_find(engine, notice->subject);
+    fab_comm *comm = fab_comm_find(engine, notice->subject);
+    if (cause)
+        fab_notice_tell(engine, notice->from, FAB_NOTICE(VERDICT, notice->subject, cause));
+    if (cause || !comm || probe->call == 0)
+        return;
+    const struct fab_signature *ours = fab_comm_recall(comm, probe->call);
+    if (probe->call > comm->calls)
+        hear_of_future_call(comm, probe, notice->from);
+    else if (ours && !fab_signature_equal(ours, &probe->signature))
+        fab_mismatch_report(comm, probe->call, ours, notice->from, &probe->signature);
 }

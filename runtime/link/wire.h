@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Change it with any change to a format, a plan or the cost model: ranks must agree on all. */
-#define FAB_WIRE_VERSION UINT32_C(0xfabc0003)
+#define FAB_WIRE_VERSION UINT32_C(0xfabc0004)
 
 /* The arguments that all ranks must agree on. It goes with all data, so a disagreement is seen
  * before any of the data is used. */
@@ -33,8 +33,7 @@ enum fab_fragment_type {
                           */
     FAB_FRAGMENT_PULLED, /* in place of READY: the receiver has read the buffer on loan */
     FAB_FRAGMENT_CREDIT, /* `signature.count` eager bytes have been used */
-    FAB_FRAGMENT_PROBE,  /* the sender has long been waiting in this call */
-    FAB_FRAGMENT_ABORT,  /* the communicator failed: the status is the `slice`, the payload says why
+    FAB_FRAGMENT_NOTICE, /* of health: its receiver acts on it even while the application computes
                           */
     FAB_FRAGMENT_OFFLOAD = 256, /* and all above; see runtime/offload/protocol.h */
 };

@@ -1,6 +1,7 @@
 #include "runtime/net/roster.h"
 
 #include "base/integer.h"
+#include "runtime/os/process.h"
 
 #include <fcntl.h>
 #include <sched.h>
@@ -37,6 +38,8 @@ void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreemen
     card->transports = transports;
     card->agreement = agreement;
     memcpy(card->host, host, sizeof card->host - 1);
+    card->process_space = fab_process_space();
+    card->pid = getpid();
     find_cpus(card->cpus);
 
     /* Abstract sockets belong to a network namespace. The name tells apart machines that were

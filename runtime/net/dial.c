@@ -33,6 +33,15 @@ static void finish(struct call *call, fab_status status)
     fab_handshake_end(handshake);
 }
 
+static void find_ended(struct call *call)
+{
+    struct fab_peer *peer = fab_peer_get(call->handshake.net, call->rank);
+    fab_error_set("its process has ended, or refuses connections");
+    if (peer)
+        fab_peer_lose_by(peer, FAB_LOSS_ENDED);
+    finish(call, FAB_ERR_PEER);
+}
+
 static void try_later(struct call *call)
 {
     fab_handshake_hang_up(&call->handshake);
@@ -56,7 +65,7 @@ static void attempt(struct call *call)
     if (handshake->watch.fd < 0 && errno == EAGAIN)
         try_later(call);
     else if (handshake->watch.fd < 0 && errno == ECONNREFUSED)
-        finish(call, fab_fail(FAB_ERR_PEER, "its process has ended, or refuses connections"));
+        find_ended(call);
     else if (handshake->watch.fd < 0)
         finish(call, (fab_error_set_errno("cannot connect"), FAB_ERR_PEER));
     else if (fab_handshake_say(handshake, &call->hello, call->rank, -1) != FAB_OK)

@@ -279,6 +279,8 @@ void fab_inflow_cancel(struct fab_inflow *in)
 static void deliver_to_inflow(struct fab_peer *peer, const struct fab_header *header,
                               const void *payload)
 {
+    peer->last_key = header->key;
+    peer->last_signature = header->signature;
     fab_list_each (node, &peer->inflows) {
         struct fab_inflow *in = fab_container_of(node, struct fab_inflow, node);
         if (fab_key_equal(&header->key, &in->flow.key)) {

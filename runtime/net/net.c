@@ -19,9 +19,6 @@
 
 #define LINGER (5 * FAB_SECOND)
 
-/* No communicator has this id, short of a collision of 64-bit hashes. */
-#define BELFRY_SEGMENT UINT64_MAX
-
 static void on_hub_event(struct fab_watch *watch, bool expired)
 {
     (void)expired;
@@ -70,66 +67,45 @@ static fab_status open_doors(struct fab_net *net, const struct fab_settings *set
     return secluded ? FAB_OK : open_network(net, settings, net->size - 1);
 }
 
-static fab_status await_segment(struct fab_net *net, struct fab_segment *segment, double timeout)
-{
-    int64_t deadline = fab_clock_now() + fab_clock_from_seconds(timeout);
-    for (int64_t left;
-         !segment->memory && !segment->status && (left = deadline - fab_clock_now()) > 0;) {
-        fab_net_sleep(net, fab_net_arm(net, FAB_BELL_NO_BOARD), left);
-        fab_net_disarm(net);
-    }
-    if (segment->memory)
-        return FAB_OK;
-    fab_segment_release(segment);
-    if (segment->status)
-        return fab_fail(segment->status, "%s", segment->error);
-    return fab_fail(FAB_ERR_TIMEOUT, "rank %d did not share its host's memory within %g s",
-                    segment->owner, timeout);
-}
-
-/* Until here the rank slept on a private bell, which only its service thread could ring. */
-static fab_status join_belfry(struct fab_net *net, double timeout)
+/* Until it has the shared one, only its own threads can ring a rank's bell. */
+static fab_status make_private_belfry(struct fab_net *net)
 {
     const struct fab_layout *layout = &net->roster.layout;
-    int ranks = fab_layout_local_size(layout, net->rank);
-    struct fab_segment segment = {
-        .id = BELFRY_SEGMENT,
-        .bytes = fab_belfry_bytes(ranks),
-        .owner = fab_layout_local_ranks(layout, net->rank)[0],
-        .sharers = ranks,
-    };
-    fab_segment_request(net, &segment);
-    FAB_TRY(await_segment(net, &segment, timeout));
-
-    free(net->belfry);
-    net->shm.belfry = net->belfry = segment.memory;
+    void *memory = mmap(NULL, fab_net_belfry_bytes(net), PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return fab_fail_memory("the doorbells");
     net->bell = fab_layout_local_index(layout, net->rank);
-    net->bell_count = ranks;
+    net->belfry = memory;
     return FAB_OK;
+}
+
+void fab_net_share_belfry(struct fab_net *net, void *memory)
+{
+    munmap(net->belfry, fab_net_belfry_bytes(net));
+    net->shm.belfry = net->belfry = memory;
 }
 
 static fab_status start_serving(struct fab_net *net, const struct fab_settings *settings)
 {
     fab_upkeep_init(net, settings->path_timeout);
     fab_shm_hub_init(&net->shm, fab_layout_local_size(&net->roster.layout, net->rank));
+    net->shm.belfry = net->belfry;
     add_hub(net, &net->shm.hub);
     FAB_TRY(fab_handshakes_listen(net, &net->local_listener));
     FAB_TRY(fab_handshakes_listen(net, &net->tcp_listener));
-    FAB_TRY(fab_service_start(&net->service));
-    if (!net->roster.machine.shared_memory)
-        return FAB_OK;
-    fab_lock(&net->lock);
-    fab_status status = join_belfry(net, settings->timeout);
-    fab_unlock(&net->lock);
-    return status;
+    return fab_service_start(&net->service);
 }
 
-static fab_status find_place(struct fab_net *net, const char *topology)
+/* A rank that cannot start meets the others all the same, or they would wait for it in vain. */
+static fab_status find_place(struct fab_net *net, const struct fab_settings *settings)
 {
     struct fab_topo_files files = {0};
-    fab_status status = fab_topo_files_add(&files, topology) == FAB_OK ? FAB_OK : FAB_ERR_SETTING;
-    if (status == FAB_OK)
-        status = fab_roster_agree(net->boot, &net->card, &files.fabric, &net->roster);
+    fab_status status = net->size > 1 ? open_doors(net, settings) : FAB_OK;
+    if (status == FAB_OK && fab_topo_files_add(&files, settings->topology) != FAB_OK)
+        status = FAB_ERR_SETTING;
+    status = status == FAB_OK ? fab_roster_agree(net->boot, &net->card, &files.fabric, &net->roster)
+                              : fab_roster_decline(net->boot, &net->card, status);
     if (status == FAB_OK)
         status = fab_rails_choose(net, files.host.path);
     fab_topo_files_destroy(&files);
@@ -140,19 +116,14 @@ static fab_status furnish(struct fab_net *net)
 {
     FAB_TRY(fab_service_open(&net->service, &net->lock));
     net->peers = calloc(net->size, sizeof(struct fab_peer *));
-    net->belfry = aligned_alloc(FAB_CACHE_LINE, fab_belfry_bytes(1));
-    if (!net->peers || !net->belfry)
-        return fab_fail_memory("the table of peers");
-    memset(net->belfry, 0, fab_belfry_bytes(1));
-    return FAB_OK;
+    return net->peers ? FAB_OK : fab_fail_memory("the table of peers");
 }
 
 static fab_status join(struct fab_net *net, const struct fab_settings *settings)
 {
     FAB_TRY(furnish(net));
-    if (net->size > 1)
-        FAB_TRY(open_doors(net, settings));
-    FAB_TRY(find_place(net, settings->topology));
+    FAB_TRY(find_place(net, settings));
+    FAB_TRY(make_private_belfry(net));
     net->roster.machine.unpaced = !settings->pacing;
     net->card.transports = net->roster.transports; /* as outsiders will hear of them */
     return net->size > 1 ? start_serving(net, settings) : FAB_OK;
@@ -199,6 +170,7 @@ static fab_status stand_alone(struct fab_net *net, const struct fab_settings *se
     fab_descriptors_reserve(2 * guests + 64);
     FAB_TRY(open_network(net, settings, guests));
     FAB_TRY(fab_layout_init(&net->roster.layout, 1, &net->card.host_key, NULL));
+    FAB_TRY(make_private_belfry(net));
     net->roster.transports = settings->transports;
     net->outsiders.takes_guests = guests > 0;
     return start_serving(net, settings);
@@ -259,10 +231,8 @@ void fab_net_close(struct fab_net *net)
         fab_verbs_close(net->verbs);
     fab_tcp_hub_close(&net->tcp);
     fab_service_close(&net->service);
-    if (net->bell_count > 0)
-        munmap(net->belfry, fab_belfry_bytes(net->bell_count));
-    else
-        free(net->belfry);
+    if (net->belfry)
+        munmap(net->belfry, fab_net_belfry_bytes(net));
     free(net->peers);
     fab_roster_destroy(&net->roster);
     fab_boot_close(net->boot);

@@ -53,6 +53,8 @@ struct fab_net {
     struct fab_list peers_with_mail; /* those that we owe control fragments */
     struct fab_list notices;         /* fragments that belong to no flow, for the engine to take */
     struct fab_list regions;         /* that the user has registered */
+    bool knocked;                    /* the service thread should poll for one */
+    unsigned losses;                 /* of peers, so far */
     size_t eager_budget, eager_max;
     bool starved; /* a fragment was dropped for lack of memory, so no stream can be trusted */
 
@@ -73,8 +75,8 @@ struct fab_net {
     uint32_t doubted_nics, warned_of_nics; /* a bit for each port, and then for each interface */
 
     struct fab_belfry *belfry;
-    int bell, bell_count; /* our index in the belfry, and its size if it is shared */
-    int sleepers;         /* threads of this rank */
+    int bell;     /* our index in the belfry */
+    int sleepers; /* threads of this rank */
 };
 
 /* Takes over `boot`, whatever the outcome. `agreement` is as in the card. */
@@ -100,6 +102,14 @@ void fab_net_serve(struct fab_net *net, int polls);
 unsigned fab_net_arm(struct fab_net *net, int awaited);
 void fab_net_sleep(struct fab_net *net, unsigned ticket, int64_t nanoseconds);
 void fab_net_disarm(struct fab_net *net);
+
+static inline size_t fab_net_belfry_bytes(const struct fab_net *net)
+{
+    return fab_belfry_bytes(fab_layout_local_size(&net->roster.layout, net->rank));
+}
+
+/* Takes over the host's belfry, in place of a private one. No thread may be asleep. */
+void fab_net_share_belfry(struct fab_net *net, void *memory);
 
 /* Wakes this rank's own sleeping threads. */
 static inline void fab_net_rouse(struct fab_net *net)

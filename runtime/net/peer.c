@@ -6,6 +6,8 @@
 #include "runtime/net/handshake.h"
 #include "runtime/net/outsider.h"
 #include "runtime/net/upkeep.h"
+#include "runtime/os/descriptor.h"
+#include "runtime/os/socket.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,11 +54,17 @@ static void on_lost_link(struct fab_sink *sink)
     fab_peer_lose(fab_container_of(sink, struct fab_peer, sink));
 }
 
-static void on_hangup(struct fab_watch *watch, bool expired)
+static void on_knock_or_hangup(struct fab_watch *watch, bool expired)
 {
     (void)expired;
+    struct fab_peer *peer = fab_container_of(watch, struct fab_peer, hangup);
+    char knocks[256];
+    ssize_t got = read(watch->fd, knocks, sizeof knocks);
+    peer->net->knocked = true;
+    if (got > 0 || (got < 0 && fab_would_block()))
+        return;
     fab_error_set("its process has ended or given up the connection");
-    fab_peer_lose(fab_container_of(watch, struct fab_peer, hangup));
+    fab_peer_lose_by(peer, FAB_LOSS_ENDED);
 }
 
 struct fab_peer *fab_peer_create(struct fab_net *net, int rank)
@@ -68,7 +76,7 @@ struct fab_peer *fab_peer_create(struct fab_net *net, int rank)
     }
     *peer = (struct fab_peer){
         net, rank, {on_fragment, on_lost_link}, .eager_credit = (int64_t)net->eager_budget};
-    fab_watch_init(&peer->hangup, -1, on_hangup);
+    fab_watch_init(&peer->hangup, -1, on_knock_or_hangup);
     struct fab_list *lists[] = {&peer->with_mail, &peer->inflows, &peer->early, &peer->grants,
                                 &peer->mail};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
@@ -146,7 +154,7 @@ void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket)
 {
     peer->link = link;
     peer->hangup.fd = socket;
-    if (fab_service_watch(&peer->net->service, &peer->hangup, EPOLLRDHUP) != FAB_OK)
+    if (fab_service_watch(&peer->net->service, &peer->hangup, EPOLLIN) != FAB_OK)
         fab_peer_lose(peer);
     fab_log(FAB_LOG_DEBUG, "rank %d on %s is reached through shared memory", peer->rank,
             peer->host);
@@ -155,8 +163,15 @@ void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket)
 
 void fab_peer_lose(struct fab_peer *peer)
 {
+    fab_peer_lose_by(peer, FAB_LOSS_OTHER);
+}
+
+void fab_peer_lose_by(struct fab_peer *peer, enum fab_loss loss)
+{
     if (peer->lost_at)
         return;
+    peer->net->losses++;
+    peer->loss = loss;
     peer->lost_at = fab_clock_now();
     snprintf(peer->fate, sizeof peer->fate, "%s", fab_last_error());
     fab_service_hang_up(&peer->net->service, &peer->hangup);
@@ -165,18 +180,30 @@ void fab_peer_lose(struct fab_peer *peer)
     fab_net_rouse(peer->net);
 }
 
+/* Bells wake only ranks that wait. A byte on the socket wakes the service thread. */
+static void knock(const struct fab_peer *peer)
+{
+    if (peer->hangup.fd >= 0)
+        fab_socket_send(peer->hangup.fd, "", 1, -1);
+}
+
 static bool send_control(struct fab_peer *peer, const struct fab_header *header,
                          const void *payload)
 {
     struct fab_link *link = fab_peer_link(peer);
     struct iovec piece = {(void *)payload, header->bytes};
-    return link && link->send(link, header, &piece, header->bytes > 0);
+    bool sent = link && link->send(link, header, &piece, header->bytes > 0);
+    if (sent && header->type == FAB_FRAGMENT_NOTICE)
+        knock(peer);
+    return sent;
 }
 
 void fab_peer_post(struct fab_peer *peer, const struct fab_header *header, const void *payload)
 {
     if (fab_list_empty(&peer->mail) && send_control(peer, header, payload))
         return;
+    if (header->type == FAB_FRAGMENT_NOTICE)
+        knock(peer); /* so that it makes room */
     fab_fragment_keep(&peer->mail, peer, header, payload);
     if (fab_list_empty(&peer->with_mail))
         fab_list_append(&peer->net->peers_with_mail, &peer->with_mail);

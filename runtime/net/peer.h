@@ -23,6 +23,8 @@ struct fab_visit {
     int64_t began_at; /* of a guest */
 };
 
+enum fab_loss { FAB_LOSS_OTHER, FAB_LOSS_ENDED, FAB_LOSS_UNREACHABLE };
+
 struct fab_peer {
     struct fab_net *net;
     int rank;
@@ -44,6 +46,10 @@ struct fab_peer {
     struct fab_visit visit; /* of an outsider */
     void *context;          /* its owner's */
 
+    struct fab_key last_key; /* of the last that it sent for a collective */
+    struct fab_signature last_signature;
+
+    enum fab_loss loss;
     int64_t lost_at; /* 0 while it is well */
     char host[FAB_HOST_NAME_BYTES];
     char fate[256]; /* why it was lost */
@@ -88,6 +94,7 @@ void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket);
 
 /* The thread's last error says why. What the peer sent before may still be received. */
 void fab_peer_lose(struct fab_peer *peer);
+void fab_peer_lose_by(struct fab_peer *peer, enum fab_loss loss);
 
 /* Sends a control fragment, now or later. */
 void fab_peer_post(struct fab_peer *peer, const struct fab_header *header, const void *payload);

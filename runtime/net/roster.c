@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/random.h"
+#include "runtime/os/process.h"
 #include "topo/fabric/seat.h"
 
 #include <stdio.h>
@@ -42,6 +43,9 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
         return fab_fail(
             FAB_ERR_BOOTSTRAP,
             "rank %d runs another version of fabcoll than rank 0, or has another byte order", rank);
+    if (card.status != FAB_OK)
+        return fab_fail((fab_status)card.status, "rank %d on %s could not start: %s", rank,
+                        card.host, card.failure);
     if (card.agreement != survey->first.agreement)
         return fab_fail(FAB_ERR_SETTING,
                         "rank %d on %s differs from rank 0 on %s in FABCOLL_ALGO, "
@@ -198,10 +202,25 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     return fab_layout_init(&roster->layout, size, bulletin->host_keys, NULL);
 }
 
+/* A launcher knows only that its wait was in vain. Sets the last error if it finds out more. */
+static fab_status blame_stopped(struct fab_boot *boot, const struct fab_card *own,
+                                fab_status status)
+{
+    struct fab_card card;
+    for (int rank = 0; status == FAB_ERR_TIMEOUT && boot->all_published && rank < boot->size &&
+                       fab_boot_lookup(boot, rank, &card, sizeof card) == FAB_OK;
+         rank++)
+        if (fab_card_sees_process(own, &card) && fab_process_is_stopped(card.pid))
+            return fab_fail(status,
+                            "fab_init timed out waiting for rank %d on %s, which is stopped", rank,
+                            card.host);
+    return status;
+}
+
 fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
                             struct fab_topo_file *fabric, struct fab_roster *roster)
 {
-    FAB_TRY(fab_boot_publish(boot, card, sizeof *card));
+    FAB_TRY(blame_stopped(boot, card, fab_boot_publish(boot, card, sizeof *card)));
 
     size_t bytes =
         sizeof(struct bulletin) + boot->size * (sizeof(uint64_t) + sizeof(struct fab_seat));
@@ -210,11 +229,24 @@ fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
         return fab_fail_memory("the list of ranks");
     if (boot->rank == 0)
         write_bulletin(boot, card, fabric, bulletin);
-    fab_status status = fab_boot_broadcast(boot, bulletin, bytes);
+    fab_status status = blame_stopped(boot, card, fab_boot_broadcast(boot, bulletin, bytes));
     if (status == FAB_OK)
         status = read_bulletin(bulletin, boot->size, roster);
     free(bulletin);
     return status;
+}
+
+fab_status fab_roster_decline(struct fab_boot *boot, struct fab_card *card, fab_status status)
+{
+    char error[FAB_SENTENCE_MAX];
+    snprintf(error, sizeof error, "%s", fab_last_error());
+    snprintf(card->failure, sizeof card->failure, "%s", fab_last_error());
+    card->status = status;
+
+    struct fab_roster unused = {0};
+    fab_roster_agree(boot, card, &(struct fab_topo_file){0}, &unused);
+    fab_roster_destroy(&unused);
+    return fab_fail(status, "%s", error);
 }
 
 void fab_roster_destroy(struct fab_roster *roster)

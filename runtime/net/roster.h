@@ -18,7 +18,9 @@ struct fab_card {
     uint64_t local_name; /* of its Unix socket */
     uint64_t host_key;   /* equal where ranks can share memory */
     uint64_t kernel_key; /* equal where they may compete for cores, as containers do */
-    uint64_t agreement;  /* a digest of the settings that must be the same everywhere */
+    uint64_t process_space;
+    int32_t pid;
+    uint64_t agreement; /* a digest of the settings that must be the same everywhere */
     uint64_t cpus[FAB_CPU_WORDS];
     uint8_t tcp_rails, tcp_usable; /* as in struct fab_interfaces */
     uint8_t queue_pairs;
@@ -26,7 +28,11 @@ struct fab_card {
     struct fab_addresses addresses;
     struct fab_port_addresses ports;
     char host[FAB_HOST_NAME_BYTES];
-    char why_no_verbs[128];
+    uint8_t status; /* of its start so far */
+    union {
+        char why_no_verbs[128];
+        char failure[128];
+    };
 };
 
 struct fab_roster {
@@ -41,10 +47,22 @@ struct fab_roster {
 /* Fills in all that does not depend on sockets and devices. */
 void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement);
 
+/* Whether the id of the other's process means the same to the owner of `own`. */
+static inline bool fab_card_sees_process(const struct fab_card *own, const struct fab_card *other)
+{
+    return own->kernel_key == other->kernel_key && own->process_space != 0 &&
+           own->process_space == other->process_space;
+}
+
 /* All ranks call it. If the job cannot work, all fail with the same sentence. Only rank 0
  * reads `fabric`, which has no path if there is none. */
 fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
                             struct fab_topo_file *fabric, struct fab_roster *roster);
+
+/* In its place, on a rank that cannot start: has the others fail too, with the last error. Returns
+ * `status`, and keeps that error. */
+fab_status fab_roster_decline(struct fab_boot *boot, struct fab_card *card, fab_status status);
+
 void fab_roster_destroy(struct fab_roster *roster);
 
 #endif

@@ -23,14 +23,24 @@ static void withdraw(struct offer *offer)
     free(offer);
 }
 
+static struct offer *look_up(const struct fab_net *net, uint64_t id)
+{
+    fab_list_each (node, &net->offered_segments)
+        if (fab_container_of(node, struct offer, node)->id == id)
+            return fab_container_of(node, struct offer, node);
+    return NULL;
+}
+
+bool fab_segment_is_on_offer(const struct fab_net *net, uint64_t id)
+{
+    return look_up(net, id) != NULL;
+}
+
 static fab_status find_offer(struct fab_net *net, uint64_t id, size_t bytes, int sharers,
                              struct offer **found)
 {
-    fab_list_each (node, &net->offered_segments) {
-        *found = fab_container_of(node, struct offer, node);
-        if ((*found)->id == id)
-            return FAB_OK;
-    }
+    if ((*found = look_up(net, id)))
+        return FAB_OK;
 
     int fd;
     FAB_TRY(fab_shared_create(bytes, &fd));

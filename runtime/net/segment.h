@@ -26,6 +26,7 @@ void fab_segment_arrive(struct fab_segment *segment, fab_status status, int fd);
 /* On the owner: a descriptor for one of the sharers, which the caller closes. */
 fab_status fab_segment_hand_out(struct fab_net *net, uint64_t id, size_t bytes, int sharers,
                                 int *fd);
+bool fab_segment_is_on_offer(const struct fab_net *net, uint64_t id);
 void fab_segments_withdraw_all(struct fab_net *net);
 
 #endif

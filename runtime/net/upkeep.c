@@ -236,7 +236,7 @@ static void give_up(struct fab_routes *routes, bool ended)
         if (route->copy == 0 && route != home && is_allowed(route))
             fab_error_set("%s, nor at %s", fab_last_error(), fab_route_name(route).text);
     }
-    fab_peer_lose(routes->peer);
+    fab_peer_lose_by(routes->peer, ended ? FAB_LOSS_ENDED : FAB_LOSS_UNREACHABLE);
 }
 
 /* ---- What to call ---- */

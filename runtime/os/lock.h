@@ -3,6 +3,8 @@
 #ifndef FAB_RUNTIME_OS_LOCK_H
 #define FAB_RUNTIME_OS_LOCK_H
 
+#include "base/clock.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -22,6 +24,16 @@ static inline void fab_lock(struct fab_lock *lock)
     atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
     pthread_mutex_lock(&lock->mutex);
     atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+}
+
+static inline bool fab_lock_within(struct fab_lock *lock, int64_t nanoseconds)
+{
+    int64_t deadline = fab_clock_now() + nanoseconds;
+    struct timespec until = {deadline / FAB_SECOND, deadline % FAB_SECOND};
+    atomic_fetch_add_explicit(&lock->contenders, 1, memory_order_relaxed);
+    bool locked = pthread_mutex_clocklock(&lock->mutex, CLOCK_MONOTONIC, &until) == 0;
+    atomic_fetch_sub_explicit(&lock->contenders, 1, memory_order_relaxed);
+    return locked;
 }
 
 static inline void fab_unlock(struct fab_lock *lock)

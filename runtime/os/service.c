@@ -63,6 +63,8 @@ static void *serve(void *data)
         service->wakes_at = 0;
         handle_events(service);
         int64_t wakes_at = service->wakes_at = handle_deadlines(service);
+        if (service->after_turn)
+            service->after_turn(service);
         fab_unlock(service->lock);
 
         struct pollfd fds[] = {{service->epoll, POLLIN, 0}, {service->nudge, POLLIN, 0}};
@@ -91,7 +93,7 @@ void fab_service_stop(struct fab_service *service)
     fab_lock(service->lock);
     service->running = false;
     fab_unlock(service->lock);
-    eventfd_write(service->nudge, 1);
+    fab_service_nudge(service);
     pthread_join(service->thread, NULL);
 }
 
@@ -99,6 +101,11 @@ void fab_service_close(struct fab_service *service)
 {
     fab_close(&service->epoll);
     fab_close(&service->nudge);
+}
+
+void fab_service_nudge(struct fab_service *service)
+{
+    eventfd_write(service->nudge, 1);
 }
 
 void fab_watch_init(struct fab_watch *watch, int fd, void (*handle)(struct fab_watch *, bool))
@@ -124,7 +131,7 @@ void fab_service_set_deadline(struct fab_service *service, struct fab_watch *wat
     fab_list_append(&service->timed, &watch->timed);
     if (watch->deadline < service->wakes_at) {
         service->wakes_at = watch->deadline;
-        eventfd_write(service->nudge, 1);
+        fab_service_nudge(service);
     }
 }
 

@@ -21,6 +21,7 @@ struct fab_watch {
 
 struct fab_service {
     struct fab_lock *lock;
+    void (*after_turn)(struct fab_service *service); /* if not NULL, each time before it sleeps */
     int epoll, nudge;
     struct fab_list timed;
     int64_t wakes_at;
@@ -33,6 +34,9 @@ fab_status fab_service_open(struct fab_service *service, struct fab_lock *lock);
 fab_status fab_service_start(struct fab_service *service);
 void fab_service_stop(struct fab_service *service);
 void fab_service_close(struct fab_service *service);
+
+/* Gives the thread a turn. Needs no lock. */
+void fab_service_nudge(struct fab_service *service);
 
 void fab_watch_init(struct fab_watch *watch, int fd, void (*handle)(struct fab_watch *, bool));
 

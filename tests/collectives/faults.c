@@ -3,37 +3,35 @@
 #include "tests/links/confine.h"
 
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static void report(fab_status status)
+/* More calls wait behind the first than a rank remembers. */
+static fab_status queue_calls(float *data, fab_opts opts)
 {
-    printf("rank %d got %s: %s\n", rank, fab_status_name(status), fab_last_error());
-    fflush(stdout);
-    world_is_broken = true;
-}
-
-static bool is(const char *word)
-{
-    return strcmp(argument, word) == 0;
+    fab_request *requests[40];
+    for (size_t i = 0; i < LENGTH(requests); i++) {
+        opts.request = &requests[i];
+        SUCCEEDS(fab_allreduce(world, data + i, data + i, 1, FAB_F32, FAB_SUM, &opts));
+    }
+    return fab_wait(&requests[0]);
 }
 
 /* The last rank is the odd one, in the way that the argument names. */
 static fab_status disagree(void *data, bool odd)
 {
     fab_opts opts = FAB_OPTS_INIT;
-    if (is("root"))
+    if (argument_is("root"))
         return fab_broadcast(world, data, 1000, FAB_F32, odd ? rank : 0, NULL);
-    if (is("earlier_root")) {
+    if (argument_is("earlier_root")) {
         fab_status status = fab_broadcast(world, data, 1, FAB_F32, odd ? rank : 0, NULL);
         return status == FAB_OK ? fab_gather(world, NULL, NULL, 0, FAB_F32, 0, NULL) : status;
     }
-    if (is("absent_root"))
+    if (argument_is("absent_root"))
         return fab_broadcast(world, data, 1000, FAB_F32, odd ? 0 : size - 1, NULL);
-    if (is("call") && odd)
+    if (argument_is("call") && odd)
         return fab_broadcast(world, data, 1000, FAB_F32, 0, NULL);
-    if (is("uneven_count")) {
+    if (argument_is("uneven_count")) {
         size_t *counts = allocate(size, sizeof *counts);
         for (int peer = 0; peer < size; peer++)
             counts[peer] = 1000;
@@ -42,13 +40,20 @@ static fab_status disagree(void *data, bool odd)
         free(counts);
         return status;
     }
-    size_t count = is("count") ? 1234 : is("far_count") ? 3000000 : is("zero_count") ? 0 : 1000;
-    opts.flags = odd && is("mode") ? FAB_REPRODUCIBLE : 0;
-    if (is("algorithm"))
+    if (argument_is("queue")) {
+        opts.algorithm = odd ? "ring" : "direct";
+        return queue_calls(data, opts);
+    }
+    size_t count = argument_is("count")        ? 1234
+                   : argument_is("far_count")  ? 3000000
+                   : argument_is("zero_count") ? 0
+                                               : 1000;
+    opts.flags = odd && argument_is("mode") ? FAB_REPRODUCIBLE : 0;
+    if (argument_is("algorithm"))
         opts.algorithm = odd ? "ring" : "tree";
     return fab_allreduce(world, data, data, odd ? count : 1000,
-                         odd && is("type") ? FAB_I32 : FAB_F32, odd && is("op") ? FAB_MAX : FAB_SUM,
-                         &opts);
+                         odd && argument_is("type") ? FAB_I32 : FAB_F32,
+                         odd && argument_is("op") ? FAB_MAX : FAB_SUM, &opts);
 }
 
 /* A rank that needed nothing from the odd one may finish the call, and learns in the next. */
@@ -63,36 +68,33 @@ static void mismatch(void)
 /* The argument says who sets the limit: the "call", or else FABCOLL_TIMEOUT. */
 static void last_rank_is_late(void)
 {
-    char event[] = {(char)('0' + rank), '\0'};
     world_is_broken = true;
     if (rank == size - 1) {
-        for (event[0] = '0'; event[0] < '0' + rank; event[0]++)
-            await(event);
+        await_other_ranks("failed");
         return;
     }
     fab_opts opts = FAB_OPTS_INIT;
-    opts.timeout = is("call") || is("receive") ? 0.3 : 0;
+    opts.timeout = argument_is("call") || argument_is("receive") ? 0.3 : 0;
     int value = 1;
-    report(is("receive") ? fab_recv(world, &value, 1, FAB_I32, size - 1, 0, NULL, &opts)
-                         : fab_allreduce(world, &value, &value, 1, FAB_I32, FAB_SUM, &opts));
-    announce(event);
+    report(argument_is("receive")
+               ? fab_recv(world, &value, 1, FAB_I32, size - 1, 0, NULL, &opts)
+               : fab_allreduce(world, &value, &value, 1, FAB_I32, FAB_SUM, &opts));
+    announce_rank("failed");
 }
 
 /* It dies "before" its first call, "between" two, or "during" a long one. */
 static void last_rank_is_killed(void)
 {
-    size_t count = is("during") ? 8 * MIB : 1;
+    size_t count = argument_is("during") ? 8 * MIB : 1;
     int *data = allocate(count, sizeof *data);
-    if (!is("before"))
+    if (!argument_is("before"))
         SUCCEEDS(fab_barrier(world, NULL));
-    char event[] = {(char)('0' + rank), '\0'};
-    announce(event);
+    announce_rank("ready");
     fab_request *request = NULL;
-    fab_opts opts = non_blocking(is("during") ? &request : NULL);
+    fab_opts opts = non_blocking(argument_is("during") ? &request : NULL);
     if (rank == size - 1) {
-        for (event[0] = '0'; event[0] < '0' + rank; event[0]++)
-            await(event);
-        if (is("during"))
+        await_other_ranks("ready");
+        if (argument_is("during"))
             SUCCEEDS(fab_allreduce(world, data, data, count, FAB_I32, FAB_SUM, &opts));
         raise(SIGKILL);
     }

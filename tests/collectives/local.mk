@@ -19,6 +19,7 @@ tests_collectives_scenario_SOURCES = \
 	tests/collectives/faults.c \
 	tests/collectives/memory.c \
 	tests/collectives/messages.c \
+	tests/collectives/recovery.c \
 	tests/collectives/reported.c \
 	tests/collectives/scenario.c tests/collectives/scenario.h \
 	tests/collectives/subsets.c
@@ -31,5 +32,6 @@ tests_collectives_against_mpi_CPPFLAGS = $(AM_CPPFLAGS) $(OMPI_CFLAGS)
 tests_collectives_against_mpi_LDADD = $(trial_libraries) $(OMPI_LIBS)
 endif
 
-TESTS += tests/collectives/random.sh tests/collectives/scenarios.sh
+TESTS += tests/collectives/failures.sh tests/collectives/random.sh tests/collectives/scenarios.sh
+EXTRA_DIST += tests/collectives/common.sh tests/collectives/failures.sh
 EXTRA_DIST += tests/collectives/random.sh tests/collectives/scenarios.sh

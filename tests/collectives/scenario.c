@@ -1,7 +1,7 @@
 /*     scenario [--fork RANKS] NAME [ARGUMENT]
  *
  * With --fork it starts its own ranks, for scenarios in which a launcher would end the job before
- * the library had its say. A rank that is killed is then no failure. */
+ * the library had its say. A rank that is killed, or exits with 3, is then no failure. */
 #include "tests/collectives/scenario.h"
 
 #include <pthread.h>
@@ -53,11 +53,44 @@ void await(const char *event)
     }
 }
 
+void announce_rank(const char *event)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s.%d", event, rank);
+    announce(name);
+}
+
+void await_rank(const char *event, int of_rank)
+{
+    char name[64];
+    snprintf(name, sizeof name, "%s.%d", event, of_rank);
+    await(name);
+}
+
+void await_other_ranks(const char *event)
+{
+    for (int other = 0; other < size; other++)
+        if (other != rank)
+            await_rank(event, other);
+}
+
+bool argument_is(const char *word)
+{
+    return strcmp(argument, word) == 0;
+}
+
+void report(fab_status status)
+{
+    printf("rank %d got %s: %s\n", rank, fab_status_name(status), fab_last_error());
+    fflush(stdout);
+    world_is_broken = true;
+}
+
 static const struct scenario *find(const char *name)
 {
     const struct scenario *lists[] = {argument_scenarios, concurrency_scenarios, fault_scenarios,
-                                      memory_scenarios,   message_scenarios,     reported_scenarios,
-                                      subset_scenarios};
+                                      memory_scenarios,   message_scenarios,     recovery_scenarios,
+                                      reported_scenarios, subset_scenarios};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)
@@ -97,6 +130,17 @@ static int allgather(const void *mine, void *all, size_t bytes, void *context)
     return 0;
 }
 
+/* It is not reaped, so that the other ranks can see how it ended on any kernel. */
+static bool has_ended_well(pid_t child)
+{
+    siginfo_t end = {0};
+    CHECK(waitid(P_PID, child, &end, WEXITED | WNOHANG | WNOWAIT) == 0);
+    if (end.si_pid != 0)
+        CHECK(end.si_code == CLD_EXITED ? end.si_status == 0 || end.si_status == 3
+                                        : end.si_status == SIGKILL);
+    return end.si_pid != 0;
+}
+
 static int run_forked(const struct scenario *scenario)
 {
     struct meeting *meeting =
@@ -107,8 +151,10 @@ static int run_forked(const struct scenario *scenario)
     pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
     CHECK(pthread_barrier_init(&meeting->barrier, &shared, size) == 0);
 
+    pid_t children[64];
+    CHECK(size > 0 && size <= (int)LENGTH(children));
     for (rank = 0; rank < size; rank++) {
-        pid_t child = fork();
+        pid_t child = children[rank] = fork();
         CHECK(child >= 0);
         if (child == 0) {
             fab_config *config;
@@ -118,8 +164,13 @@ static int run_forked(const struct scenario *scenario)
             return run(scenario, config);
         }
     }
-    for (int status; wait(&status) > 0;)
-        CHECK(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+    for (int ended = 0; ended < size; usleep(5000)) {
+        ended = 0;
+        for (int i = 0; i < size; i++)
+            ended += has_ended_well(children[i]);
+    }
+    while (wait(NULL) > 0)
+        continue;
     return 0;
 }
 

@@ -15,7 +15,8 @@ struct scenario {
 
 /* Each list ends with a null name. */
 extern const struct scenario argument_scenarios[], concurrency_scenarios[], fault_scenarios[],
-    memory_scenarios[], message_scenarios[], reported_scenarios[], subset_scenarios[];
+    memory_scenarios[], message_scenarios[], recovery_scenarios[], reported_scenarios[],
+    subset_scenarios[];
 
 extern fab_comm *world;
 extern int rank, size;
@@ -33,5 +34,15 @@ void next_algorithm(fab_opts *opts);
 /* Ranks signal through files in the current folder, where a call would spoil the test. */
 void announce(const char *event);
 void await(const char *event);
+
+/* The same for events that each rank has its own of. */
+void announce_rank(const char *event);
+void await_rank(const char *event, int of_rank);
+void await_other_ranks(const char *event);
+
+bool argument_is(const char *word);
+
+/* Prints a failure for the script to check. The world then counts as broken. */
+void report(fab_status status);
 
 #endif

@@ -1,27 +1,7 @@
 #!/usr/bin/env bash
 # Fixed uses of the public interface, over shared memory and over TCP.
-# shellcheck source=tests/tap.sh
-. "$(dirname "$0")/../tap.sh"
-# shellcheck source=tests/labs/lab.sh
-. "$SOURCE/tests/labs/lab.sh"
-
-export FABCOLL_TIMEOUT=60
-scenario=$BUILD/tests/collectives/scenario
-LINKS=(shm tcp)
-
-# on_each_link COMMAND...: each run has its own folder, since ranks signal through files.
-on_each_link() {
-    local link
-    for link in "${LINKS[@]}"; do
-        echo "over $link: $*"
-        (cd "$(mktemp -d -p .)" && FABCOLL_TRANSPORT=$link "$@")
-    done
-}
-
-# play RANKS SCENARIO [ARGUMENT]
-play() {
-    on_each_link succeeds fabrun -np "$1" "$scenario" "${@:2}"
-}
+# shellcheck source=tests/collectives/common.sh
+. "$(dirname "$0")/common.sh"
 
 # need_memory GIB
 need_memory() {
@@ -54,6 +34,8 @@ test_small_terms_are_not_lost() {
     play 9 small_terms_are_not_lost flag
     FABCOLL_REPRODUCIBLE=1 play 9 small_terms_are_not_lost
 }
+
+test_reads_are_refused_later() { play 3 reads_are_refused_later; }
 
 # ---- Memory. The figures go to the test's log. ----
 
@@ -152,70 +134,6 @@ test_settings_as_people_type_them() {
         fabrun -np 2 "$scenario" describe_world
     expect_match out '^rank 1 of 2 .* by ring$'
     expect_match err 'FABCOLL_TIMEUOT is not a setting'
-}
-
-# ---- Ranks that disagree, dawdle or die ----
-
-# expect_reports COUNT REGEX: that many ranks print a matching error.
-expect_reports() {
-    [ "$(grep -Eic "^rank [0-9]+ got FAB_ERR_$2" out)" = "$1" ] ||
-        fail "expected $1 ranks to get FAB_ERR_$2:"$'\n'"$(cat out err)"
-}
-
-# mismatch KIND ONE OTHER: no rank is left to time out, and the error names both values. A
-# bystander that hears nothing before the others have exited can only report their loss.
-mismatch() {
-    local ranks
-    for ranks in 2 5; do
-        FABCOLL_TIMEOUT=20 succeeds fabrun -np "$ranks" "$scenario" mismatch "$1"
-        expect_reports "$ranks" "(MISMATCH: .*(\b$2\b.*\b$3\b|\b$3\b.*\b$2\b)|PEER: )"
-        expect_match out FAB_ERR_MISMATCH
-    done
-}
-
-test_counts_differ() {
-    on_each_link mismatch count 1000 1234
-    on_each_link mismatch far_count 1000 3000000
-    on_each_link mismatch zero_count 1000 0
-    on_each_link mismatch uneven_count 1000 1234
-}
-
-test_roots_differ() {
-    on_each_link mismatch root 'root 0' 'root [14]'
-    on_each_link mismatch earlier_root digest digest
-    on_each_link mismatch absent_root 'root 0' 'root [14]'
-}
-
-test_types_differ() { on_each_link mismatch type f32 i32; }
-test_operations_differ() { on_each_link mismatch op sum max; }
-test_calls_differ() { on_each_link mismatch call '(fab_)?allreduce' '(fab_)?broadcast'; }
-test_algorithms_differ() { on_each_link mismatch algorithm ring tree; }
-test_modes_differ() { on_each_link mismatch mode reproducible rank; }
-
-late_rank() {
-    succeeds fabrun -np 2 "$scenario" last_rank_is_late "$1"
-    expect_reports 1 'TIMEOUT: .*rank 1\b'
-}
-
-test_a_late_rank_is_named() {
-    on_each_link late_rank call
-    on_each_link late_rank receive
-    FABCOLL_TIMEOUT=3 on_each_link late_rank setting
-}
-
-test_reads_are_refused_later() { play 3 reads_are_refused_later; }
-
-test_buffer_is_reused_after_a_time_out() { play 2 buffer_is_reused_after_a_time_out; }
-
-killed_rank() {
-    FABCOLL_TIMEOUT=20 succeeds "$scenario" --fork 4 last_rank_is_killed "$1"
-    expect_reports 3 'PEER: .*rank 3\b'
-}
-
-test_a_killed_rank_is_named() {
-    on_each_link killed_rank before
-    on_each_link killed_rank between
-    on_each_link killed_rank during
 }
 
 run_tests "$@"

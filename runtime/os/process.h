@@ -1,0 +1,34 @@
+/* Other processes of this machine: whether they run, and how they ended. */
+#ifndef FAB_RUNTIME_OS_PROCESS_H
+#define FAB_RUNTIME_OS_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum fab_process_state {
+    FAB_PROCESS_UNKNOWN,
+    FAB_PROCESS_RUNNING,
+    FAB_PROCESS_STOPPED,
+    FAB_PROCESS_ENDED,  /* in a way that the system does not tell */
+    FAB_PROCESS_EXITED, /* with `number` as its status */
+    FAB_PROCESS_KILLED, /* by signal `number` */
+};
+
+struct fab_process_fate {
+    int32_t state, number;
+};
+
+/* On one machine, equal where process ids mean the same. 0 if unknown. */
+uint64_t fab_process_space(void);
+
+bool fab_process_is_stopped(pid_t pid);
+
+/* A descriptor that turns readable when the process has ended, or -1. */
+int fab_process_open(pid_t pid);
+
+/* `fd` is what fab_process_open() gave. Before Linux 6.15, how a process ended is forgotten as soon
+ * as its parent has asked. */
+struct fab_process_fate fab_process_examine(pid_t pid, int fd);
+
+#endif

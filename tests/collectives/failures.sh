@@ -1,0 +1,195 @@
+#!/usr/bin/env bash
+# Ranks that disagree, dawdle, die or give up. All the others must get one and the same cause.
+# shellcheck source=tests/collectives/common.sh
+. "$(dirname "$0")/common.sh"
+
+# Most of these runs only wait, so both links go at once.
+on_both_links() {
+    local link runs=() status=0
+    for link in "${LINKS[@]}"; do
+        LINKS=("$link")
+        on_each_link "$@" &
+        runs+=($!)
+    done
+    LINKS=(shm tcp)
+    for link in "${runs[@]}"; do wait "$link" || status=1; done
+    return "$status"
+}
+
+# expect_cause COUNT REGEX: that many ranks print one error, which the expression matches in full.
+expect_cause() {
+    sed -En 's/^rank [0-9]+ got FAB_ERR_//p' out >causes
+    if [ "$(grep -Ecx "$2" causes)" != "$1" ] || [ "$(sort -u causes | wc -l)" != 1 ]; then
+        fail "expected $1 ranks to get the same FAB_ERR_$2:"$'\n'"$(cat out err)"
+    fi
+}
+
+# fails RANKS COUNT REGEX SCENARIO [ARGUMENT]: with no launcher, which would end the job first.
+fails() {
+    succeeds "$scenario" --fork "$1" "${@:4}"
+    expect_cause "$2" "$3"
+}
+
+on='on [^ ]+'
+
+# ---- Ranks that disagree ----
+
+# mismatch KIND USUAL ODD: the last rank is the odd one. Of two ranks, neither is.
+mismatch() {
+    fails 2 2 "MISMATCH: in call #1, rank 0 called $2 but rank 1 called $3" mismatch "$1"
+    fails 3 3 "MISMATCH: in call #1, rank 2 $on called $3 but most ranks called $2" mismatch "$1"
+    fails 12 12 "MISMATCH: in call #1, rank 11 $on called $3 but most ranks called $2" mismatch "$1"
+}
+
+# differ KIND CALL USUAL ODD
+differ() { on_both_links mismatch "$1" "$2 $3" "$2 $4"; }
+
+test_counts_differ() {
+    differ count 'allreduce with count' 1000 1234
+    differ far_count 'allreduce with count' 1000 3000000
+    differ zero_count 'allreduce with count' 1000 0
+}
+
+test_counts_between_two_ranks_differ() {
+    on_both_links fails 5 5 "MISMATCH: in call #1, rank 0 called gatherv with count 1000 between \
+them but rank 4 called gatherv with count 1234 between them" mismatch uneven_count
+}
+
+test_roots_differ() {
+    differ root 'broadcast with root' 0 '(1|2|11)'
+    differ earlier_root 'broadcast with root' 0 '(1|2|11)'
+    differ absent_root 'broadcast with root' '(1|2|11)' 0
+}
+
+test_types_differ() { differ type 'allreduce with type' f32 i32; }
+test_operations_differ() { differ op 'allreduce with operation' sum max; }
+test_calls_differ() { on_both_links mismatch call allreduce broadcast; }
+test_algorithms_differ() { differ algorithm 'allreduce with algorithm' tree ring; }
+test_modes_differ() { differ mode 'allreduce in' 'the default mode' 'reproducible mode'; }
+
+test_algorithms_differ_behind_a_long_queue() {
+    on_both_links fails 3 3 "MISMATCH: in call #1, rank 2 $on called allreduce with algorithm .*" \
+        mismatch queue
+}
+
+# ---- Late ranks ----
+
+late_rank() {
+    fails 2 1 "TIMEOUT: $2 timed out after waiting $3 s for rank 1 $on, which has made no .*" \
+        last_rank_is_late "$1"
+}
+
+test_a_late_rank_is_named() {
+    on_both_links late_rank call 'allreduce #1' 0.3
+    on_both_links late_rank receive recv 0.3
+    FABCOLL_TIMEOUT=3 on_both_links late_rank setting 'allreduce #1' 3
+}
+
+test_the_end_of_a_chain_is_named() {
+    local start="TIMEOUT: recv timed out after waiting 1 s for rank 5 $on"
+    on_both_links fails 6 6 "$start, whose last call was barrier #2" chain_of_waits late
+    on_both_links fails 6 6 "$start, which is stopped; its last known call was barrier #2" \
+        chain_of_waits stopped
+}
+
+test_a_chain_is_followed_through_communicators() {
+    on_both_links fails 4 2 "TIMEOUT: allreduce #1 timed out after waiting 1 s for rank 3 $on, .*" \
+        chain_through_communicators late
+}
+
+test_a_deadlock_is_called_one() {
+    on_both_links fails 3 3 'TIMEOUT: recv timed out .* wait for each other' \
+        ranks_wait_for_each_other
+    fails 1 1 'TIMEOUT: recv timed out .* rank 0, which is itself' ranks_wait_for_each_other
+}
+
+warns_once() {
+    FABCOLL_WARN_AFTER=1 succeeds "$scenario" --fork 6 first_rank_is_warned_of "$1"
+    expect_equal "$(grep -c 'has been waiting' err)" 1
+    expect_match err "warning: barrier #2 has been waiting 1 s for rank 0 $on, $2 allreduce #1$"
+}
+
+test_there_is_one_warning() {
+    on_both_links warns_once late 'whose last call was'
+    on_both_links warns_once stopped 'which is stopped; its last known call was'
+}
+
+test_buffer_is_reused_after_a_time_out() { play 2 buffer_is_reused_after_a_time_out; }
+
+# ---- Dead ranks. Their parent leaves them unreaped, so that every kernel tells how they ended. ----
+
+test_a_killed_rank_is_named() {
+    local killed="PEER: rank 3 $on was killed by signal 9 during allreduce"
+    on_both_links fails 4 3 "PEER: rank 3 $on was (killed by signal 9|lost) during allreduce #1.*" \
+        last_rank_is_killed before
+    on_both_links fails 4 3 "$killed #2" last_rank_is_killed between
+    on_both_links fails 4 3 "$killed #2" last_rank_is_killed during
+    on_both_links fails 4 3 "$killed #2" rank_dies_while_another_computes
+}
+
+test_ranks_that_exit_at_once_leave_no_echo() {
+    on_both_links fails 24 23 "PEER: rank 0 $on was killed by signal 9 during allreduce #2" \
+        first_rank_dies
+}
+
+test_an_exit_status_is_named() {
+    on_both_links fails 3 2 "PEER: rank 0 $on exited with status 3 during allreduce #2" \
+        first_rank_dies exit
+}
+
+test_a_child_does_not_hide_its_dead_parent() {
+    on_both_links fails 4 3 "PEER: rank 0 $on was killed by signal 9 during allreduce #2" \
+        first_rank_dies child
+}
+
+loss_spreads() {
+    local root="got FAB_ERR_PEER: rank 2 $on was killed by signal 9 during allreduce #1"
+    succeeds "$scenario" --fork 3 loss_spreads_through_communicators
+    expect_match out "^rank 1 $root$"
+    expect_match out "^rank 0 $root; then rank 1 $on exited with status 0 during allreduce #1$"
+}
+
+test_the_root_cause_crosses_communicators() { on_both_links loss_spreads; }
+
+test_a_rank_may_leave_after_its_part() {
+    on_both_links succeeds "$scenario" --fork 3 rank_leaves_after_its_part
+}
+
+# ---- Aborting and shrinking ----
+
+test_abort_from_another_thread() {
+    local how
+    for how in late stopped; do
+        on_both_links fails 4 4 "ABORTED: rank 1 $on called fab_comm_abort" \
+            abort_from_another_thread "$how"
+    done
+}
+
+test_abort_does_not_wait_for_an_operation() {
+    on_both_links fails 2 2 "ABORTED: rank 0 $on called fab_comm_abort" abort_during_an_operation
+}
+
+test_abort_reaches_a_later_communicator() { play 3 abort_before_others_know_the_communicator; }
+
+test_shrink_with_nobody_lost() {
+    succeeds "$scenario" shrink_with_nobody_lost
+    play 5 shrink_with_nobody_lost
+}
+
+down_to_one() {
+    succeeds "$scenario" --fork 6 shrink_down_to_one
+    expect_equal "$(<out)" 'rank 5 is the last'
+}
+
+test_shrink_down_to_one() { on_both_links down_to_one; }
+
+test_shrink_leaves_out_the_late_rank() {
+    local how
+    for how in late stopped; do
+        on_both_links fails 4 4 "TIMEOUT: .* for rank 0 $on, .*" shrink_leaves_out_the_late_rank "$how"
+    done
+}
+
+test_only_one_rank_shrinks() { on_both_links succeeds "$scenario" --fork 3 only_one_rank_shrinks; }
+
+run_tests "$@"
