@@ -41,6 +41,7 @@ include tests/boot/local.mk
 include tests/collectives/local.mk
 include tests/fake/local.mk
 include tests/info/local.mk
+include tests/chaos/local.mk
 include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/links/local.mk
