@@ -41,6 +41,7 @@ two_hosts_fall_back_to_tcp_and_return_to_verbs() {
 # expect_no_path: each rank must name the other's host, and a port.
 expect_no_path() {
     await_job
+    # shellcheck disable=SC2154 # await_job sets it
     ((status != 0 && status != 124)) || fail "exit status $status"
     expect_match err ' rank 0: .*h2.*rxe[01]:1'
     expect_match err ' rank 1: .*h1.*rxe[01]:1'

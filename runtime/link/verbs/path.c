@@ -57,8 +57,7 @@ static fab_status post_own_receives(struct fab_verbs_path *path)
     }
     for (; path->receives_posted < count; path->receives_posted++) {
         union fab_work work = {.handle = path->handle, .buffer = path->receives_posted};
-        if ((errno =
-                 fab_rail_post_receive(path->rail, path->pair.handle, &path->receive_pool, work)))
+        if ((errno = fab_queue_pair_post_receive(&path->pair, &path->receive_pool, work)))
             return fab_fail_errno("%s cannot post a receive", path->rail->port->name);
     }
     return FAB_OK;

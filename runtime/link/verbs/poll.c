@@ -74,7 +74,7 @@ static void complete_shared_receive(struct fab_verbs *verbs, struct fab_rail *ra
     else
         fail_by_completion(fab_verbs_find_path(verbs, rail, completion->qp_num), "receive",
                            completion);
-    if (fab_rail_post_receive(rail, NULL, &rail->pool, work) != 0)
+    if (fab_rail_post_receive(rail, work) != 0)
         damage(verbs, rail, "it cannot post a receive");
 }
 
@@ -90,7 +90,7 @@ static void complete_own_receive(struct fab_verbs *verbs, struct fab_rail *rail,
         fail_by_completion(path, "receive", completion);
     if (path->stage > FAB_PATH_CONNECTED)
         return;
-    int error = fab_rail_post_receive(rail, path->pair.handle, &path->receive_pool, work);
+    int error = fab_queue_pair_post_receive(&path->pair, &path->receive_pool, work);
     if (error)
         fab_verbs_path_fail_later(path, "post a receive", error);
     else

@@ -25,6 +25,11 @@ static inline struct fab_frame *fab_pool_buffer(const struct fab_pool *pool, siz
     return (struct fab_frame *)(void *)(pool->base + index * FAB_BUFFER_BYTES);
 }
 
+static inline struct ibv_sge fab_pool_place(const struct fab_pool *pool, size_t index)
+{
+    return (struct ibv_sge){(uintptr_t)fab_pool_buffer(pool, index), FAB_BUFFER_BYTES, pool->key};
+}
+
 /* Says that `port` cannot do `what`, for the reason in errno. Queues are pinned too, so the limit
  * on locked memory can stop any step, and then it is named beside the `bytes` that are needed. */
 void fab_error_set_pinning(const struct fab_port *port, const char *what, size_t bytes);

@@ -137,6 +137,14 @@ fab_status fab_queue_pair_connect(struct fab_queue_pair *pair, const struct fab_
     return fab_fail_errno("%s cannot connect to %s", port->name, text);
 }
 
+int fab_queue_pair_post_receive(struct fab_queue_pair *pair, const struct fab_pool *pool,
+                                union fab_work work)
+{
+    struct ibv_sge place = fab_pool_place(pool, work.buffer);
+    struct ibv_recv_wr request = {.wr_id = work.id, .sg_list = &place, .num_sge = 1}, *refused;
+    return ibv_post_recv(pair->handle, &request, &refused);
+}
+
 bool fab_queue_pair_stop(struct fab_queue_pair *pair)
 {
     struct ibv_qp_attr stopped = {.qp_state = IBV_QPS_ERR};

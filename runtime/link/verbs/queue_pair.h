@@ -18,6 +18,10 @@ fab_status fab_queue_pair_create(struct fab_queue_pair *pair, struct fab_rail *r
 fab_status fab_queue_pair_connect(struct fab_queue_pair *pair, const struct fab_port *port,
                                   const struct fab_verbs_endpoint *remote, int copy);
 
+/* For a pair with a receive queue of its own. Returns an errno. */
+int fab_queue_pair_post_receive(struct fab_queue_pair *pair, const struct fab_pool *pool,
+                                union fab_work work);
+
 /* Moves it to the error state, in which it touches no memory and flushes its requests. */
 bool fab_queue_pair_stop(struct fab_queue_pair *pair);
 

@@ -56,8 +56,7 @@ static const char *equip(struct fab_rail *rail, const struct fab_budget *budget)
     for (int buffer = 0; buffer < rail->send_count; buffer++)
         fab_rail_release(rail, buffer);
     for (int i = 0; i < receives; i++)
-        if ((errno = fab_rail_post_receive(rail, NULL, &rail->pool,
-                                           (union fab_work){.buffer = rail->send_count + i})))
+        if ((errno = fab_rail_post_receive(rail, (union fab_work){.buffer = rail->send_count + i})))
             return "post a receive";
 
     int room = rail->unreserved - receives;

@@ -62,15 +62,12 @@ void fab_rail_close(struct fab_rail *rail);
 /* Closes the device too, and all that belongs to it. */
 void fab_rail_close_device(struct fab_rail *rail);
 
-/* Hands a buffer of `pool` to `own_queue`, or if that is NULL to the shared one. Returns errno. */
-static inline int fab_rail_post_receive(struct fab_rail *rail, struct ibv_qp *own_queue,
-                                        const struct fab_pool *pool, union fab_work work)
+/* Hands a buffer to the shared receive queue. Returns an errno. */
+static inline int fab_rail_post_receive(struct fab_rail *rail, union fab_work work)
 {
-    struct ibv_sge place = {(uintptr_t)fab_pool_buffer(pool, work.buffer), FAB_BUFFER_BYTES,
-                            pool->key};
+    struct ibv_sge place = fab_pool_place(&rail->pool, work.buffer);
     struct ibv_recv_wr request = {.wr_id = work.id, .sg_list = &place, .num_sge = 1}, *refused;
-    return own_queue ? ibv_post_recv(own_queue, &request, &refused)
-                     : ibv_post_srq_recv(rail->receives, &request, &refused);
+    return ibv_post_srq_recv(rail->receives, &request, &refused);
 }
 
 static inline void fab_rail_release(struct fab_rail *rail, uint8_t buffer)
