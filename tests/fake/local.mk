@@ -32,6 +32,7 @@ tests_fake_scenario_SOURCES = \
 	tests/fake/work.c \
 	tests/fake/adapters.c \
 	tests/fake/addresses.c \
+	tests/fake/buffers.c \
 	tests/fake/cuts.c \
 	tests/fake/failing_calls.c \
 	tests/fake/outages.c \
