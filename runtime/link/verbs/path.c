@@ -133,37 +133,37 @@ fab_status fab_verbs_path_open(struct fab_verbs *verbs, int port, struct fab_pat
     return FAB_OK;
 }
 
-fab_status fab_verbs_path_connect(struct fab_path *base, const struct fab_verbs_endpoint *remote,
+fab_status fab_verbs_path_connect(struct fab_path *path, const struct fab_verbs_endpoint *remote,
                                   int copy)
 {
-    struct fab_verbs_path *path = fab_verbs_path_of(base);
-    const struct fab_port *port = path->rail->port;
-    if (path->stage != FAB_PATH_OPEN)
+    struct fab_verbs_path *own = fab_verbs_path_of(path);
+    const struct fab_port *port = own->rail->port;
+    if (own->stage != FAB_PATH_OPEN)
         return fab_fail(FAB_ERR_SYSTEM, "a path on %s failed before it was connected", port->name);
     if (remote->port_index >= FAB_PORTS_MAX || remote->port.mtu < IBV_MTU_256 ||
         remote->port.mtu > IBV_MTU_4096)
         return fab_fail(FAB_ERR_PEER, "the peer of %s described its port wrongly", port->name);
-    FAB_TRY(fab_queue_pair_connect(&path->pair, port, remote, copy));
+    FAB_TRY(fab_queue_pair_connect(&own->pair, port, remote, copy));
 
-    path->stage = FAB_PATH_CONNECTED;
-    path->may_hold_shared_receive = path->rail->receives != NULL;
-    path->remote_handle = remote->handle;
-    path->remote_port = (int)remote->port_index;
-    path->message_max = port->message_max;
-    path->packet_bytes = fab_mtu_bytes((int)fab_min(port->address.mtu, remote->port.mtu));
+    own->stage = FAB_PATH_CONNECTED;
+    own->may_hold_shared_receive = own->rail->receives != NULL;
+    own->remote_handle = remote->handle;
+    own->remote_port = (int)remote->port_index;
+    own->message_max = port->message_max;
+    own->packet_bytes = fab_mtu_bytes((int)fab_min(port->address.mtu, remote->port.mtu));
     return FAB_OK;
 }
 
-void fab_verbs_path_expose(struct fab_path *base, struct fab_region *region,
+void fab_verbs_path_expose(struct fab_path *path, struct fab_region *region,
                            struct fab_target *target)
 {
-    struct fab_verbs_path *path = fab_verbs_path_of(base);
+    struct fab_verbs_path *own = fab_verbs_path_of(path);
     const struct ibv_mr *registration =
-        region->writable ? fab_registration_of(region, path->rail, path->port) : NULL;
+        region->writable ? fab_registration_of(region, own->rail, own->port) : NULL;
     if (!registration)
         return;
-    target->keys[path->port] = registration->rkey;
-    target->ports |= 1U << path->port;
+    target->keys[own->port] = registration->rkey;
+    target->ports |= 1U << own->port;
 }
 
 struct fab_verbs_path *fab_verbs_find_path(const struct fab_verbs *verbs,

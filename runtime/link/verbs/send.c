@@ -90,10 +90,10 @@ void fab_verbs_resume(struct fab_verbs_path *path)
     }
 }
 
-void fab_verbs_path_probe(struct fab_path *base)
+void fab_verbs_path_probe(struct fab_path *path)
 {
-    fab_verbs_path_of(base)->probe_due = true;
-    fab_verbs_resume(fab_verbs_path_of(base));
+    fab_verbs_path_of(path)->probe_due = true;
+    fab_verbs_resume(fab_verbs_path_of(path));
 }
 
 static bool send_in_pieces(struct fab_verbs_path *path, const struct fab_parcel *parcel)
