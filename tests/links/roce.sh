@@ -6,6 +6,9 @@
 . "$SOURCE/tests/links/steady.sh"
 
 unset FABCOLL_TIMEOUT
+# On a busy machine an emulated host stands still for seconds, which looks like a cut. Only the jobs
+# whose rails are cut keep the default.
+export FABCOLL_PATH_TIMEOUT=10
 # Each look starts a process, which is slow in an emulated host and holds up the job.
 # shellcheck disable=SC2034 # for steady.sh
 look_period=0.3
@@ -63,8 +66,8 @@ clean_up() {
 # A ring both reduces what arrives and has it written in place.
 start_sums() {
     : >out
-    timeout -k 5 300 env -C / fabrun --rsh "$LAB/on" --host h1,h2 -x FABCOLL_ALGO=ring "${@:2}" \
-        "$sums" 1024 "$PWD/stop" "$1" >out 2>err &
+    timeout -k 5 300 env -C / -u FABCOLL_PATH_TIMEOUT FABCOLL_ALGO=ring fabrun --rsh "$LAB/on" \
+        --host h1,h2 "${@:2}" "$sums" 1024 "$PWD/stop" "$1" >out 2>err &
     job=$!
     trap clean_up EXIT
     await_calls 2 verbs
