@@ -93,7 +93,7 @@ static void hear_answer(struct call *call)
     } else {
         fab_handshake_refusal(handshake);
         if (kind == FAB_SHUNNED)
-            fab_peer_lose(route->routes->peer);
+            fab_peer_lose_by(route->routes->peer, FAB_LOSS_UNREACHABLE);
         fail(call, FAB_SETBACK_DENIED);
     }
 }

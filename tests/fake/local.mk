@@ -28,6 +28,7 @@ tests_fake_scenario_SOURCES = \
 	tests/fake/checks/violations.c \
 	tests/fake/checks/faults.c \
 	tests/fake/job.c tests/fake/job.h \
+	tests/fake/survivors.c \
 	tests/fake/sweep.c tests/fake/sweep.h \
 	tests/fake/work.c \
 	tests/fake/adapters.c \
