@@ -41,6 +41,6 @@ void trial_describe(const struct trial *trial, char *text, size_t size);
 
 /* What a rank does. It reports in lines of "RANK WORD ROUND TEXT", where a round ends with each
  * shrink. */
-int trial_play(const struct trial *trial);
+int trial_play(const struct trial *drawn);
 
 #endif

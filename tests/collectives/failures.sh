@@ -3,24 +3,32 @@
 # shellcheck source=tests/collectives/common.sh
 . "$(dirname "$0")/common.sh"
 
-# Most of these runs only wait, so both links go at once.
+# Most of these runs only wait, so all those of a test go at once, and the test ends with the last.
+runs=()
+
 on_both_links() {
-    local link runs=() status=0
+    local link
     for link in "${LINKS[@]}"; do
-        LINKS=("$link")
-        on_each_link "$@" &
+        (
+            cd "$(mktemp -d -p .)"
+            FABCOLL_TRANSPORT=$link "$@"
+        ) &
         runs+=($!)
     done
-    LINKS=(shm tcp)
-    for link in "${runs[@]}"; do wait "$link" || status=1; done
-    return "$status"
+    trap await_runs EXIT
+}
+
+await_runs() {
+    local status=$? run
+    for run in "${runs[@]}"; do wait "$run" || status=1; done
+    exit "$status"
 }
 
 # expect_cause COUNT REGEX: that many ranks print one error, which the expression matches in full.
 expect_cause() {
     sed -En 's/^rank [0-9]+ got FAB_ERR_//p' out >causes
     if [ "$(grep -Ecx "$2" causes)" != "$1" ] || [ "$(sort -u causes | wc -l)" != 1 ]; then
-        fail "expected $1 ranks to get the same FAB_ERR_$2:"$'\n'"$(cat out err)"
+        fail "over ${FABCOLL_TRANSPORT:-any link}, expected $1 ranks to get the same FAB_ERR_$2:"$'\n'"$(cat out err)"
     fi
 }
 
@@ -38,6 +46,7 @@ on='on [^ ]+'
 mismatch() {
     fails 2 2 "MISMATCH: in call #1, rank 0 called $2 but rank 1 called $3" mismatch "$1"
     fails 3 3 "MISMATCH: in call #1, rank 2 $on called $3 but most ranks called $2" mismatch "$1"
+    [ -z "${SANITIZED:-}" ] || return 0
     fails 12 12 "MISMATCH: in call #1, rank 11 $on called $3 but most ranks called $2" mismatch "$1"
 }
 

@@ -177,7 +177,7 @@ static void abort_from_another_thread(void)
         report(add_up(world, NULL));
         return;
     }
-    pthread_t thread;
+    pthread_t thread = pthread_self();
     fab_request *requests[CALLS];
     int *data = allocate((size_t)CALLS * COUNT, sizeof *data);
     for (int i = 0; i < CALLS; i++) {
@@ -207,7 +207,7 @@ static void dawdle(const void *left, void *right, size_t count, fab_dtype dtype,
 /* The operation runs under the library's lock, and returns only after the abort has. */
 static void abort_during_an_operation(void)
 {
-    pthread_t thread;
+    pthread_t thread = pthread_self();
     fab_op op;
     SUCCEEDS(fab_op_create(dawdle, NULL, true, &op));
     CHECK(rank != 0 || pthread_create(&thread, NULL, abort_world, "in-operation") == 0);

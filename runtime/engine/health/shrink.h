@@ -14,7 +14,7 @@ enum { FAB_SHRINK_RANKS_MAX = 16384 };
 
 struct fab_agreement;
 
-fab_status fab_shrink_begin(fab_comm *comm, struct fab_agreement **agreement);
+fab_status fab_shrink_begin(fab_comm *comm, struct fab_agreement **begun);
 bool fab_shrink_has_ended(const struct fab_agreement *agreement);
 
 /* Makes the new communicator, or says why this rank gets none. */
