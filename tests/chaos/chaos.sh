@@ -21,7 +21,12 @@ trials() {
 at_once() {
     local part runs=() status=0
     for ((part = 0; part < $1; part++)); do
-        (mkdir "part$part" && cd "part$part" && "${@:2}" && mv trials.* ..) &
+        (
+            mkdir "part$part"
+            cd "part$part"
+            "${@:2}"
+            mv trials.* ..
+        ) &
         runs+=($!)
     done
     for part in "${runs[@]}"; do wait "$part" || status=1; done
@@ -64,6 +69,17 @@ test_stops_across_hosts() {
 test_cuts() {
     need_netlab
     at_once 4 in_lab 1 --faults cut --switch "$SOURCE/tests/chaos/switch"
+    summarize
+}
+
+on_soft_roce() {
+    FABCOLL_TRANSPORT=shm,verbs trials 1 --hosts 2 --faults kill,stop,mismatch --timeout 20
+    cat trials.*
+}
+
+test_over_verbs() {
+    ((scale > 1)) || omit "only in long runs, since it needs a boot of its own"
+    ROCELAB_SECONDS=$((100 * scale)) in_rocelab 2 1 on_soft_roce >trials.0 || fail "$(<trials.0)"
     summarize
 }
 

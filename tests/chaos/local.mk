@@ -7,4 +7,4 @@ tests_chaos_chaos_SOURCES = \
 tests_chaos_chaos_LDADD = $(trial_libraries)
 
 TESTS += tests/chaos/chaos.sh
-EXTRA_DIST += tests/chaos/chaos.sh tests/chaos/switch
+EXTRA_DIST += tests/chaos/chaos.sh tests/chaos/switch tests/bench/chaos.sh
