@@ -30,8 +30,7 @@ static inline bool fab_journal_is_collective(const struct fab_journal_entry *ent
 /* Renewed a few times a second while the application waits. */
 struct fab_journal_wait {
     struct fab_journal_entry entry;
-    uint64_t written; /* the journal's two counters at the time */
-    int64_t running;
+    uint64_t written, finished; /* the journal's counters at the time */
     int64_t seen_at, valid_for; /* on the real-time clock, which no namespace shifts */
     int64_t waited;
     int32_t blocker_count, blockers[FAB_JOURNAL_BLOCKERS];
@@ -42,8 +41,8 @@ struct fab_journal_wait {
 struct fab_journal {
     uint32_t version;
     int32_t pid, rank, size;
-    uint64_t written; /* entries, of which the ring holds the last */
-    int64_t running;  /* requests */
+    uint64_t written;  /* entries, of which the ring holds the last */
+    uint64_t finished; /* less than that by the number of requests that are running */
     struct fab_journal_entry ring[FAB_JOURNAL_ENTRIES];
     struct fab_journal_wait wait;
     uint64_t job; /* the same on all ranks; another number until `joined` */

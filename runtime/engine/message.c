@@ -151,7 +151,7 @@ static void start_matching(fab_request *request)
     message->has_flow = message->cancelled = false;
     if (message->claimed) {
         meet(message, (struct fab_fragment *)message->claimed);
-        fab_recorder_note_message(request);
+        fab_recorder_note_message(request); /* only now is its envelope known */
         return;
     }
     fab_recorder_note_message(request);

@@ -116,13 +116,15 @@ static struct fab_journal_entry entry_of(const fab_request *request)
                                       message->claimed ? message->envelope.tag : message->tag};
 }
 
-/* Programs poll with probes, which would crowd out all else. */
+/* Programs poll with probes, which would crowd out all else, so those only count as running. */
 void fab_recorder_note_message(const fab_request *request)
 {
+    struct fab_recorder *recorder = &request->comm->engine->recorder;
     struct fab_journal_entry entry = entry_of(request);
-    if (entry.signature.collective != FAB_JOURNAL_OTHER)
-        fab_recorder_note_call(&request->comm->engine->recorder, &entry.signature, entry.comm,
-                               entry.number);
+    if (entry.signature.collective == FAB_JOURNAL_OTHER)
+        recorder->journal->finished--;
+    else
+        fab_recorder_note(recorder, entry);
 }
 
 void fab_recorder_trace_begin(fab_request *request)
@@ -168,9 +170,9 @@ void fab_recorder_look(struct fab_engine *engine, int64_t now)
     if (!request)
         return;
 
-    struct fab_journal_wait wait = {entry_of(request), journal->written, journal->running,
+    struct fab_journal_wait wait = {entry_of(request), journal->written, journal->finished,
                                     fab_clock_real(), .valid_for = 2 * FAB_SECOND + 4 * period};
-    if (wait.written != journal->wait.written || wait.running != journal->wait.running ||
+    if (wait.written != journal->wait.written || wait.finished != journal->wait.finished ||
         wait.seen_at - journal->wait.seen_at > wait.valid_for)
         recorder->waiting_since = now;
     wait.waited = now - recorder->waiting_since;

@@ -32,31 +32,28 @@ void fab_recorder_look(struct fab_engine *engine, int64_t now);
 /* A request has failed with its communicator. The first time, this tells of the recent calls. */
 void fab_recorder_dump(fab_comm *comm);
 
+/* Every request that starts must be noted, through this or fab_recorder_note(). */
 void fab_recorder_note_message(const fab_request *request);
 
 void fab_recorder_trace_begin(fab_request *request) __attribute__((cold));
 void fab_recorder_trace_end(const fab_request *request) __attribute__((cold));
 
-static inline void fab_recorder_note_call(struct fab_recorder *recorder,
-                                          const struct fab_signature *signature, uint64_t comm,
-                                          uint64_t number)
+static inline void fab_recorder_note(struct fab_recorder *recorder, struct fab_journal_entry entry)
 {
     struct fab_journal *journal = recorder->journal;
     if (FAB_RECORDS)
-        journal->ring[journal->written++ % FAB_JOURNAL_ENTRIES] =
-            (struct fab_journal_entry){*signature, comm, (int64_t)number};
+        journal->ring[journal->written++ % FAB_JOURNAL_ENTRIES] = entry;
 }
 
 static inline void fab_recorder_begin(struct fab_recorder *recorder, fab_request *request)
 {
-    recorder->journal->running += FAB_RECORDS;
     if (FAB_RECORDS && recorder->trace)
         fab_recorder_trace_begin(request);
 }
 
 static inline void fab_recorder_end(struct fab_recorder *recorder, const fab_request *request)
 {
-    recorder->journal->running -= FAB_RECORDS;
+    recorder->journal->finished += FAB_RECORDS;
     if (FAB_RECORDS && recorder->trace)
         fab_recorder_trace_end(request);
 }

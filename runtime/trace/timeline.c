@@ -60,7 +60,8 @@ bool fab_timeline_write_json(struct fab_timeline *timeline, FILE *file)
     struct tracks tracks = {calloc(timeline->count + 1, sizeof *tracks.busy_until), 0};
     if (!tracks.busy_until)
         return false;
-    fprintf(file, "{\"format\":%d,\"displayTimeUnit\":\"ns\",\"traceEvents\":[", FORMAT);
+    /* Some versions of Perfetto stop reading at the first key that they do not know. */
+    fputs("{\"traceEvents\":[", file);
     for (int i = 0; i < timeline->ranks; i++) {
         int rank = timeline->first_rank + i;
         fprintf(file,
@@ -76,7 +77,7 @@ bool fab_timeline_write_json(struct fab_timeline *timeline, FILE *file)
             tracks.count = 0;
         write_event(file, event, find_track(&tracks, event), timeline->job_size);
     }
-    fputs("\n]}\n", file);
+    fprintf(file, "\n],\"format\":%d}\n", FORMAT);
     free(tracks.busy_until);
     return true;
 }

@@ -49,11 +49,16 @@ static json_t *describe_call(const struct fab_journal_entry *entry)
                      fab_journal_is_collective(entry) ? json_integer(entry->number) : json_null());
 }
 
+static int64_t count_running(const struct fab_journal *journal)
+{
+    return (int64_t)(journal->written - journal->finished);
+}
+
 static bool is_waiting(const struct fab_journal *journal)
 {
     const struct fab_journal_wait *wait = &journal->wait;
-    return journal->running > 0 && wait->written == journal->written &&
-           wait->running == journal->running &&
+    return count_running(journal) > 0 && wait->written == journal->written &&
+           wait->finished == journal->finished &&
            (double)fab_clock_real() - (double)wait->seen_at < (double)wait->valid_for;
 }
 
@@ -106,22 +111,22 @@ static void add_rank(json_t *ranks, const char *data, size_t bytes, struct proce
         journal->pid != process.own_pid)
         return;
     bool waiting = !process.stopped && is_waiting(journal);
-    const char *state = process.stopped        ? "stopped"
-                        : !journal->joined     ? "starting"
-                        : waiting              ? "waiting"
-                        : journal->running > 0 ? "busy"
-                                               : "computing";
+    const char *state = process.stopped              ? "stopped"
+                        : !journal->joined           ? "starting"
+                        : waiting                    ? "waiting"
+                        : count_running(journal) > 0 ? "busy"
+                                                     : "computing";
     json_t *hosts = json_array();
     for (size_t at = sizeof *journal; at + sizeof journal->host <= bytes;
          at += sizeof journal->host)
         tool_json_append(
             hosts, tool_json_text(info_format("%.*s", (int)sizeof journal->host, data + at).text));
-    json_t *rank = json_pack("{s:o, s:o, s:i, s:o, s:i, s:o, s:I, s:s, s:I, s:n, s:o}", "job",
-                             name_job(journal), "world", json_sprintf("%016" PRIx64, journal->job),
-                             "size", journal->size, "hosts", hosts, "rank", journal->rank, "host",
-                             TEXT_OF(journal->host), "pid", (json_int_t)process.own_pid, "state",
-                             state, "unfinished", (json_int_t)journal->running, "call", "failure",
-                             *journal->failure ? TEXT_OF(journal->failure) : json_null());
+    json_t *rank = json_pack(
+        "{s:o, s:o, s:i, s:o, s:i, s:o, s:I, s:s, s:I, s:n, s:o}", "job", name_job(journal),
+        "world", json_sprintf("%016" PRIx64, journal->job), "size", journal->size, "hosts", hosts,
+        "rank", journal->rank, "host", TEXT_OF(journal->host), "pid", (json_int_t)process.own_pid,
+        "state", state, "unfinished", (json_int_t)count_running(journal), "call", "failure",
+        *journal->failure ? TEXT_OF(journal->failure) : json_null());
     add_calls(rank, journal, calls);
     if (waiting)
         add_wait(rank, journal);
