@@ -14,6 +14,7 @@ struct branch {
     int first, end; /* remote hosts; the first is at the other end of the channel */
     int host;
     pid_t rsh; /* 0 once reaped */
+    bool idle;
 };
 
 static const struct fab_job *job;
@@ -66,6 +67,8 @@ static void on_received(void *context, const struct fab_message *message, const 
     struct branch *branch = context;
     if (message->type == FAB_MESSAGE_FENCE) {
         handlers->fence_data(payload, message->bytes);
+    } else if (message->type == FAB_MESSAGE_IDLE) {
+        branch->idle = message->subject;
     } else if (message->type == FAB_MESSAGE_DONE) {
         fab_channel_close(&branch->channel);
         handlers->ended();
@@ -197,6 +200,14 @@ bool fab_branches_have_ended(void)
 {
     for (int i = 0; i < branch_count; i++)
         if (fab_channel_is_open(&branches[i].channel))
+            return false;
+    return true;
+}
+
+bool fab_branches_are_idle(void)
+{
+    for (int i = 0; i < branch_count; i++)
+        if (fab_channel_is_open(&branches[i].channel) && !branches[i].idle)
             return false;
     return true;
 }

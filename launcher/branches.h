@@ -31,6 +31,7 @@ bool fab_branches_reap(pid_t pid);
 
 void fab_branches_tick(void);
 bool fab_branches_have_ended(void);
+bool fab_branches_are_idle(void); /* each has ended, or has said FAB_MESSAGE_IDLE */
 bool fab_branches_are_reaped(void);
 
 #endif

@@ -120,6 +120,9 @@ static void tick(void *unused)
         fab_loop_quit();
     fab_branches_tick();
     fab_ranks_tick();
+    if (self.job.settings.keep_going && !self.lingering)
+        fab_uplink_send(FAB_MESSAGE_IDLE, fab_ranks_are_idle() && fab_branches_are_idle(), 0, NULL,
+                        0);
 }
 
 /* ---- Fences: data gathers on the way up, and all of it comes back down ---- */

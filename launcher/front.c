@@ -16,15 +16,18 @@
 /* What the daemons get, beyond --kill-after, to report that they have ended. */
 #define END_PATIENCE (5 * FAB_SECOND)
 
+/* Time enough for ranks that were suspended with us to be continued, and to be seen running. */
+#define IDLE_PATIENCE (3 * FAB_SECOND)
+
 static double time_limit;
-static struct fab_watch input, input_timer, job_timer, end_timer;
+static struct fab_watch input, input_timer, job_timer, end_timer, idle_timer;
 
 /* One start of the job. */
 static struct attempt {
     const struct fab_job *job;
     struct fab_verdict *verdict;
     struct fab_channel channel;
-    bool stopping;
+    bool stopping, idle;
     bool output_came;  /* since patience was last renewed */
     int interruptions; /* signals and the time-out: the user does not want to wait */
 
@@ -161,6 +164,24 @@ static void on_failure(const struct fab_message *message, const char *payload)
     check_for_desertion();
 }
 
+static void kill_stopped_ranks(void *unused)
+{
+    (void)unused;
+    fab_console_say("only stopped ranks are left, so they are killed");
+    send_down(FAB_MESSAGE_SIGNAL, SIGKILL, NULL, 0);
+}
+
+/* Survivors may leave a stopped rank behind, which would keep the job from ending. */
+static void on_idle(bool idle)
+{
+    idle &= !self.stopping && (self.leaver != FAB_NO_RANK || self.verdict->losses > 0);
+    if (!idle)
+        fab_watch_stop(&idle_timer);
+    else if (!self.idle)
+        fab_timer_set(&idle_timer, IDLE_PATIENCE, kill_stopped_ranks);
+    self.idle = idle;
+}
+
 /* ---- Running ---- */
 
 static void resume_input(void *unused)
@@ -273,7 +294,11 @@ static void on_message(void *unused, const struct fab_message *message, const vo
     case FAB_MESSAGE_LOST:
         on_failure(message, payload);
         break;
+    case FAB_MESSAGE_IDLE:
+        on_idle(message->subject);
+        break;
     case FAB_MESSAGE_DONE:
+        on_idle(false);
         fab_channel_close(&self.channel);
         leave_if_done();
         break;
@@ -352,5 +377,6 @@ void fab_front_run(const struct fab_job *job, struct fab_verdict *verdict)
     fab_watch_stop(&input);
     fab_watch_stop(&input_timer);
     fab_watch_stop(&end_timer);
+    fab_watch_stop(&idle_timer);
     fab_descendants_await(daemon, END_PATIENCE);
 }

@@ -37,6 +37,7 @@ enum fab_message_type {
     FAB_MESSAGE_LEFT,        /* a host's first rank to exit with 0, the fences finished by then */
     FAB_MESSAGE_FAILED,      /* -, -, a fab_failure and a sentence */
     FAB_MESSAGE_LOST,        /* the same, but the job goes on */
+    FAB_MESSAGE_IDLE,        /* whether the subtree has no rank left but stopped ones */
     FAB_MESSAGE_DONE,        /* the subtree has no process or file left; always the last */
 };
 

@@ -152,6 +152,17 @@ bool fab_ranks_have_ended(void)
     return self.running == 0 && (self.started == self.count || self.stop_signal);
 }
 
+bool fab_ranks_are_idle(void)
+{
+    for (int local = 0; local < self.started; local++) {
+        pid_t pid = self.ranks[local].life.pid;
+        siginfo_t stop = {0};
+        if (pid && (waitid(P_PID, pid, &stop, WSTOPPED | WNOHANG | WNOWAIT) != 0 || !stop.si_pid))
+            return false;
+    }
+    return self.started == self.count;
+}
+
 /* ---- Starting ---- */
 
 static fab_status start_as(int local, struct fab_process *process, pid_t *pid)

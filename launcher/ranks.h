@@ -31,5 +31,6 @@ void fab_ranks_reap(pid_t pid, int wait_status);
 void fab_ranks_tick(void);
 bool fab_ranks_are_all_alive(void);
 bool fab_ranks_have_ended(void);
+bool fab_ranks_are_idle(void); /* each has ended, or is stopped */
 
 #endif

@@ -66,6 +66,8 @@ hosts_are_lost_and_left_out() {
         sh -c '[ $RANK != 1 ] || { kill -9 $PPID; exit; }; '"$survive"
     expect_lines "survived "{0,2}
     expect_match err "^fabrun: lost the daemon on h2: .*; the job goes on$"
+    launch_ok "${on[@]}" --host h1,h2,h3 --fanout 1 --keep-going sh -c '[ $RANK != 2 ] || kill -STOP $$'
+    expect_match err "^fabrun: rank 2 on h3 was killed by signal 9"
     for point in start init; do
         launch "${on[@]}" --host h1,h2 --keep-going "$client" 1 $point kill
         expect_status 137
