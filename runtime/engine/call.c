@@ -100,8 +100,7 @@ static void start(fab_request *request)
     /* Copied before it changes: a wide load just after a narrow store would stall. */
     struct fab_signature *recent = &comm->recent[request->call % FAB_RECENT_CALLS];
     *recent = call->signature;
-    fab_recorder_note(&comm->engine->recorder,
-                      (struct fab_journal_entry){*recent, comm->id, (int64_t)comm->calls});
+    fab_recorder_note(&comm->engine->recorder, recent, comm->id, (int64_t)comm->calls);
     fab_signature_trace_roots(&call->signature, &comm->root_trace);
     recent->root = call->signature.root;
     call->scratch = (struct fab_scratch){0};

@@ -124,7 +124,7 @@ void fab_recorder_note_message(const fab_request *request)
     if (entry.signature.collective == FAB_JOURNAL_OTHER)
         recorder->journal->finished--;
     else
-        fab_recorder_note(recorder, entry);
+        fab_recorder_note(recorder, &entry.signature, entry.comm, entry.number);
 }
 
 void fab_recorder_trace_begin(fab_request *request)

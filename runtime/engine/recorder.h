@@ -38,11 +38,18 @@ void fab_recorder_note_message(const fab_request *request);
 void fab_recorder_trace_begin(fab_request *request) __attribute__((cold));
 void fab_recorder_trace_end(const fab_request *request) __attribute__((cold));
 
-static inline void fab_recorder_note(struct fab_recorder *recorder, struct fab_journal_entry entry)
+/* Field by field: GCC builds a whole entry on the stack first. */
+static inline void fab_recorder_note(struct fab_recorder *recorder,
+                                     const struct fab_signature *signature, uint64_t comm,
+                                     int64_t number)
 {
+    if (!FAB_RECORDS)
+        return;
     struct fab_journal *journal = recorder->journal;
-    if (FAB_RECORDS)
-        journal->ring[journal->written++ % FAB_JOURNAL_ENTRIES] = entry;
+    struct fab_journal_entry *entry = journal->ring + journal->written++ % FAB_JOURNAL_ENTRIES;
+    entry->signature = *signature;
+    entry->comm = comm;
+    entry->number = number;
 }
 
 static inline void fab_recorder_begin(struct fab_recorder *recorder, fab_request *request)

@@ -20,6 +20,7 @@ test_the_timeline_has_every_call_and_the_summary_the_straggler() {
     expect_json "$CALLS"' | map(.args | select(.rank == 3) | "\(.call): \(.arguments)") | .[9:13]' \
         '["allreduce #10: 1 f32, sum","recv from rank 0: 4 bytes, tag 7","barrier #11: ","send to rank 2: 4 bytes, tag 7"]' \
         new/run.json
+    expect_json 'keys_unsorted' '["traceEvents","format"]' new/run.json
     # Viewers drop events that overlap on one thread.
     expect_json "$CALLS"' | group_by(.tid) | [length > 4,
         all(. as $e | all(range(1; length); $e[.].ts + 0.0005 >= $e[. - 1].ts + $e[. - 1].dur))]' \
