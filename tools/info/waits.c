@@ -76,7 +76,8 @@ static json_t *find_circle(const json_t *ranks, double seconds)
 void info_waits_explain(json_t *job, double blur)
 {
     const json_t *ranks = json_object_get(job, "ranks"), *rank;
-    size_t index, size = json_array_size(ranks), waiting = 0, starting = 0;
+    size_t index, size = json_array_size(ranks);
+    json_int_t waiting = 0, starting = 0;
     bool *named = tool_allocate(size, sizeof *named);
     json_t *awaited = json_object(), *culprits = json_array();
     json_array_foreach (ranks, index, rank) {
@@ -92,8 +93,8 @@ void info_waits_explain(json_t *job, double blur)
             tool_json_append(culprits, json_integer((json_int_t)index));
     }
     json_t *circle = json_array_size(culprits) == 0 ? find_circle(ranks, 2 + blur) : json_array();
-    tool_json_merge(job, json_pack("{s:I, s:o, s:o}", "waiting", (json_int_t)(waiting + starting),
-                                   "culprits", culprits, "deadlock", circle));
+    tool_json_merge(job, json_pack("{s:I, s:o, s:o}", "waiting", waiting + starting, "culprits",
+                                   culprits, "deadlock", circle));
     json_decref(awaited);
     free(named);
 }
