@@ -60,6 +60,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/roster.c runtime/net/roster.h \
 	runtime/net/routes.c runtime/net/routes.h \
 	runtime/net/segment.c runtime/net/segment.h \
+	runtime/net/setbacks.c runtime/net/setbacks.h \
 	runtime/net/upkeep.c runtime/net/upkeep.h \
 	runtime/offload/contact.c runtime/offload/contact.h \
 	runtime/offload/directory.c \

@@ -69,10 +69,9 @@ void fab_strand_drop(struct fab_strand *strand, enum fab_drop drop, const char *
 static bool answer(struct fab_bond *bond)
 {
     bool urgent = false, done = true;
-    EACH_STRAND(strand, bond)
-    urgent |= strand->must_answer || strand->must_report;
-    EACH_STRAND(strand, bond)
-    {
+    EACH_STRAND (strand, bond)
+        urgent |= strand->must_answer || strand->must_report;
+    EACH_STRAND (strand, bond) {
         strand->must_report |= urgent && strand->relayed != strand->received;
         if (strand->must_ask || strand->must_answer)
             done &= fab_strand_signal(strand, strand->must_ask ? FAB_FRAME_URGENT : 0);
@@ -84,9 +83,9 @@ static bool answer(struct fab_bond *bond)
 
 static bool do_chores(struct fab_bond *bond)
 {
-    EACH_STRAND(strand, bond)
-    if (strand->doomed)
-        fab_strand_drop(strand, strand->doom, NULL);
+    EACH_STRAND (strand, bond)
+        if (strand->doomed)
+            fab_strand_drop(strand, strand->doom, NULL);
     bool changed = bond->changed;
     bond->changed = false;
     if (changed)
@@ -123,16 +122,14 @@ static bool owes_answer(const struct fab_strand *strand)
 /* Time is counted in ticks, so a rank that was itself stopped blames no path for it. */
 void fab_bond_tend(struct fab_bond *bond, bool witnessed, bool sound)
 {
-    EACH_STRAND(strand, bond)
-    {
+    EACH_STRAND (strand, bond) {
         bool well = strand->heard || !owes_answer(strand);
         strand->silence = well ? 0 : strand->silence + 1;
         witnessed |= strand->heard;
         sound |= strand->silence >= FAB_TICKS_TO_ASK;
         strand->heard = false;
     }
-    EACH_STRAND(strand, bond)
-    {
+    EACH_STRAND (strand, bond) {
         strand->witnesses = strand->silence > FAB_TICKS_TO_ASK ? strand->witnesses + witnessed : 0;
         if (strand->silence >= FAB_TICKS_TO_DROP && strand->witnesses >= WITNESSES_TO_DROP)
             fab_strand_doom(strand, FAB_DROP_SILENT, "nothing gets through");
@@ -159,9 +156,9 @@ bool fab_bond_expose(struct fab_bond *bond, struct fab_region *region, const cha
                      struct fab_target *target)
 {
     *target = (struct fab_target){(uintptr_t)address, .epoch = bond->epoch};
-    EACH_STRAND(strand, bond)
-    if (is_queue_pair(strand) && !strand->doomed)
-        fab_verbs_path_expose(strand->path, region, target);
+    EACH_STRAND (strand, bond)
+        if (is_queue_pair(strand) && !strand->doomed)
+            fab_verbs_path_expose(strand->path, region, target);
     return target->ports != 0;
 }
 
@@ -169,17 +166,17 @@ bool fab_bond_expose(struct fab_bond *bond, struct fab_region *region, const cha
 void fab_bond_fence(struct fab_bond *bond)
 {
     bond->epoch++;
-    EACH_STRAND(strand, bond)
-    if (is_queue_pair(strand))
-        fab_strand_drop(strand, FAB_DROP_NEEDLESS, NULL);
+    EACH_STRAND (strand, bond)
+        if (is_queue_pair(strand))
+            fab_strand_drop(strand, FAB_DROP_NEEDLESS, NULL);
 }
 
 static bool settled(struct fab_link *link)
 {
     struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
-    EACH_STRAND(strand, bond)
-    if (!fab_list_empty(&strand->unacknowledged))
-        ask(strand);
+    EACH_STRAND (strand, bond)
+        if (!fab_list_empty(&strand->unacknowledged))
+            ask(strand);
     return fab_list_empty(&bond->records);
 }
 
@@ -187,8 +184,7 @@ static bool settled(struct fab_link *link)
 static void close_link(struct fab_link *link)
 {
     struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
-    EACH_STRAND(strand, bond)
-    {
+    EACH_STRAND (strand, bond) {
         if (fab_strand_is_usable(strand) && fab_list_empty(&bond->records))
             fab_strand_signal(strand, FAB_FRAME_FAREWELL);
         fab_strand_drop(strand, FAB_DROP_NEEDLESS, NULL);
@@ -213,6 +209,6 @@ void fab_bond_init(struct fab_bond *bond, struct fab_bonds *bonds,
     fab_list_init(&bond->records);
     fab_list_init(&bond->orphans);
     fab_list_init(&bond->held);
-    EACH_STRAND(strand, bond)
-    empty(strand, bond);
+    EACH_STRAND (strand, bond)
+        empty(strand, bond);
 }

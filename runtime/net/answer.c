@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "runtime/net/outsider.h"
+#include "runtime/net/setbacks.h"
 #include "runtime/net/upkeep.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
@@ -55,7 +56,7 @@ static fab_status prepare_path(struct fab_handshake *handshake, struct fab_peer 
     if (!peer->routes || hello->path.route >= peer->routes->count ||
         peer->routes->list[hello->path.route].transport != hello->transport)
         return fab_fail(FAB_ERR_PEER, "there is no such route between the two ranks");
-    fab_upkeep_note_greeting(peer->routes, NULL);
+    fab_routes_note_greeting(peer->routes, NULL);
 
     /* A call for a later path than ours shows that the caller has dropped ours. */
     struct fab_route *route = &peer->routes->list[hello->path.route];

@@ -2,7 +2,7 @@
 #include "runtime/net/handshake.h"
 
 #include "base/clock.h"
-#include "runtime/net/upkeep.h"
+#include "runtime/net/setbacks.h"
 #include "runtime/os/socket.h"
 
 #include <errno.h>
@@ -19,7 +19,7 @@ struct call {
 /* The last error says what happened. */
 static void fail(struct call *call, enum fab_setback setback)
 {
-    fab_upkeep_note_setback(call->handshake.route, call->via, setback);
+    fab_setback_note(call->handshake.route, call->via, setback);
     fab_handshake_end(&call->handshake);
 }
 
@@ -81,7 +81,7 @@ static void hear_answer(struct call *call)
         return;
 
     enum fab_greeting_kind kind = handshake->heard.kind;
-    fab_upkeep_note_greeting(route->routes, call->via);
+    fab_routes_note_greeting(route->routes, call->via);
     if (kind == FAB_BUSY) {
         route->rest = 1;
         fab_handshake_end(handshake);
@@ -136,7 +136,7 @@ void fab_handshake_dial_route(struct fab_route *route, struct fab_route *via,
         fab_handshake_create(routes->peer->net, sizeof(struct call), -1, on_event);
     if (!handshake) {
         fab_error_set("there is no memory for a connection");
-        fab_upkeep_note_setback(route, via, FAB_SETBACK_DENIED);
+        fab_setback_note(route, via, FAB_SETBACK_DENIED);
         return;
     }
     struct call *call = fab_container_of(handshake, struct call, handshake);

@@ -1,6 +1,7 @@
 #include "runtime/net/routes.h"
 
 #include "runtime/net/handshake.h"
+#include "runtime/net/setbacks.h"
 #include "runtime/net/upkeep.h"
 
 #include <stdio.h>
@@ -182,7 +183,7 @@ static fab_status check_transports(struct fab_peer *peer, unsigned transports,
     const char *why = "the two hosts have no RDMA ports of the same kind";
     if (!(net->roster.transports & FAB_TRANSPORT_TCP))
         return fab_fail(FAB_ERR_SYSTEM, "%s, and FABCOLL_TRANSPORT does not allow tcp", why);
-    fab_upkeep_warn_of_tcp(peer, why);
+    fab_peer_warn_of_tcp(peer, why);
     return FAB_OK;
 }
 

@@ -76,6 +76,46 @@ static inline struct fab_strand *fab_route_strand(const struct fab_route *route)
     return &route->routes->bond.strands[route - route->routes->list];
 }
 
+#define fab_routes_each(route, routes)                                                             \
+    for (struct fab_route * (route) = (routes)->list; (route) < (routes)->list + (routes)->count;  \
+         (route)++)
+
+static inline struct fab_routes *fab_routes_of(struct fab_bond *bond)
+{
+    return fab_container_of(bond, struct fab_routes, bond);
+}
+
+static inline int fab_route_tier(const struct fab_route *route)
+{
+    return fab_route_strand(route)->tier;
+}
+
+static inline bool fab_route_is_live(const struct fab_route *route)
+{
+    const struct fab_strand *strand = fab_route_strand(route);
+    return fab_strand_is_usable(strand) && strand->silence < FAB_TICKS_TO_DOUBT;
+}
+
+static inline bool fab_route_is_allowed(const struct fab_route *route)
+{
+    return route->routes->transports & route->transport;
+}
+
+/* NULL during an outage. */
+static inline struct fab_route *fab_routes_best(struct fab_routes *routes)
+{
+    struct fab_route *best = NULL;
+    fab_routes_each (route, routes)
+        if (fab_route_is_live(route) && (!best || fab_route_tier(route) < fab_route_tier(best)))
+            best = route;
+    return best;
+}
+
+static inline uint32_t fab_route_nic_bit(const struct fab_route *route)
+{
+    return 1U << (route->mine + (route->transport == FAB_TRANSPORT_TCP) * FAB_PORTS_MAX);
+}
+
 /* Whether the peer, and no stranger, is at its address. */
 static inline bool fab_route_is_known(const struct fab_route *route)
 {

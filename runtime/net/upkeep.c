@@ -2,11 +2,8 @@
 
 #include "base/clock.h"
 #include "runtime/net/handshake.h"
-#include "runtime/os/descriptor.h"
+#include "runtime/net/setbacks.h"
 #include "runtime/os/socket.h"
-
-#include <stdio.h>
-#include <stdlib.h>
 
 /* In ticks. An outage begins when all paths are in doubt, and ends in the peer's loss four
  * time-outs after they fell silent. */
@@ -15,140 +12,16 @@ enum {
     OUTAGE_TO_TRY_ALL = FAB_TICKS_TO_DROP,
     DARKNESS_TO_LOSE = 4 * FAB_TICKS_TO_DROP - FAB_TICKS_TO_DOUBT,
     ABSENCE_TO_LOSE = 2,
-    REST = 4,
-    LONG_REST = 32,
 };
 
-enum { FAILURES_TO_LONG_REST = 30, POLLS_PER_TICK = 64 };
-
-#define EACH_ROUTE(route, routes)                                                                  \
-    for (struct fab_route * (route) = (routes)->list; (route) < (routes)->list + (routes)->count;  \
-         (route)++)
-
-static struct fab_routes *routes_of(struct fab_bond *bond)
-{
-    return fab_container_of(bond, struct fab_routes, bond);
-}
-
-static int tier_of(const struct fab_route *route)
-{
-    return fab_route_strand(route)->tier;
-}
-
-static bool is_live(const struct fab_route *route)
-{
-    const struct fab_strand *strand = fab_route_strand(route);
-    return fab_strand_is_usable(strand) && strand->silence < FAB_TICKS_TO_DOUBT;
-}
-
-static bool is_allowed(const struct fab_route *route)
-{
-    return route->routes->transports & route->transport;
-}
-
-/* NULL during an outage. */
-static struct fab_route *best_live_route(struct fab_routes *routes)
-{
-    struct fab_route *best = NULL;
-    EACH_ROUTE(route, routes)
-    if (is_live(route) && (!best || tier_of(route) < tier_of(best)))
-        best = route;
-    return best;
-}
+enum { POLLS_PER_TICK = 64 };
 
 static bool is_missed(struct fab_routes *routes)
 {
     bool silent = false;
-    EACH_ROUTE(route, routes)
-    silent |= fab_route_strand(route)->silence > 0;
+    fab_routes_each (route, routes)
+        silent |= fab_route_strand(route)->silence > 0;
     return silent || routes->doubted || fab_bond_is_waiting(&routes->bond);
-}
-
-/* ---- What went wrong ---- */
-
-static uint32_t nic_bit(const struct fab_route *route)
-{
-    return 1U << (route->mine + (route->transport == FAB_TRANSPORT_TCP) * FAB_PORTS_MAX);
-}
-
-static void note_failure(struct fab_route *route)
-{
-    route->failed = true;
-    route->rest = ++route->failures < FAILURES_TO_LONG_REST ? REST : LONG_REST;
-    route->routes->peer->net->doubted_nics |= nic_bit(route);
-}
-
-static void note_trouble(struct fab_route *route, const char *why)
-{
-    free(route->trouble);
-    route->trouble = strdup(why);
-}
-
-static const char *trouble_of(const struct fab_route *route)
-{
-    return route->trouble ? route->trouble : "nothing gets through";
-}
-
-void fab_upkeep_note_setback(struct fab_route *route, struct fab_route *via,
-                             enum fab_setback setback)
-{
-    struct fab_routes *routes = route->routes;
-    bool of_address = setback != FAB_SETBACK_DENIED && setback != FAB_SETBACK_PASSING;
-    bool own_address = via == route || via - routes->list == route->twin;
-    if (of_address) {
-        via->setback = setback;
-        routes->doubted = true;
-    }
-    route->rest = route->failed ? REST : 1;
-    if (setback == FAB_SETBACK_DENIED || (of_address && own_address)) {
-        note_failure(route);
-        note_trouble(route, fab_last_error());
-    }
-
-    if (of_address && via == routes->contact && via + 1 < routes->list + routes->count)
-        routes->contact++;
-    fab_log(FAB_LOG_DEBUG, "a call to %s at %s failed: %s", fab_peer_name(routes->peer).text,
-            fab_route_name(route).text, fab_last_error());
-    fab_bond_note_change(&routes->bond);
-}
-
-static void forget_setbacks(struct fab_routes *routes)
-{
-    routes->doubted = false;
-    routes->absence = 0;
-    EACH_ROUTE(route, routes)
-    route->setback = FAB_SETBACK_NONE;
-}
-
-void fab_upkeep_note_greeting(struct fab_routes *routes, struct fab_route *via)
-{
-    routes->witnessed = true;
-    forget_setbacks(routes);
-    if (via) {
-        via->answered = true;
-        routes->contact = via;
-    }
-}
-
-static void on_dropped(struct fab_bond *bond, int strand, enum fab_drop drop, const char *why)
-{
-    struct fab_routes *routes = routes_of(bond);
-    struct fab_route *route = &routes->list[strand];
-    struct fab_handshake *handshake = route->handshake;
-    if (handshake && handshake->has_path) {
-        handshake->has_path = false;
-        fab_handshake_end(handshake);
-    }
-    fab_service_hang_up(&routes->peer->net->service, &route->hangup);
-    if (drop == FAB_DROP_NEEDLESS)
-        return;
-
-    /* A path that has worked and is closed on us may only have been fenced, so it gets another try
-     * before any other does. */
-    routes->doubted = true;
-    note_trouble(route, why);
-    if (drop == FAB_DROP_SILENT || !bond->strands[strand].was_proven)
-        note_failure(route);
 }
 
 /* What the peer sent before it went may still lie in a completion queue. */
@@ -163,82 +36,6 @@ void fab_upkeep_on_hangup(struct fab_watch *watch, bool expired)
     fab_net_serve(net, POLLS_PER_TICK);
 }
 
-/* ---- What the user is told ---- */
-
-void fab_upkeep_warn_of_tcp(struct fab_peer *peer, const char *why)
-{
-    fab_log(peer->net->warned_of_tcp ? FAB_LOG_INFO : FAB_LOG_WARN,
-            "falling back to TCP for %s because %s", fab_peer_name(peer).text, why);
-    peer->net->warned_of_tcp = true;
-}
-
-/* One NIC that fails takes its paths to all peers with it, and gets one warning. */
-static void report_failure(struct fab_route *route, const struct fab_route *best)
-{
-    struct fab_peer *peer = route->routes->peer;
-    uint32_t nic = nic_bit(route);
-    char why[FAB_SENTENCE_MAX];
-    snprintf(why, sizeof why, "the path to %s failed: %s", fab_route_name(route).text,
-             trouble_of(route));
-    route->reported = true;
-    if (route->transport != best->transport)
-        fab_upkeep_warn_of_tcp(peer, why);
-    else
-        fab_log(peer->net->warned_of_nics & nic ? FAB_LOG_INFO : FAB_LOG_WARN,
-                "%s is reached through %s because %s", fab_peer_name(peer).text,
-                fab_route_nic(best), why);
-    peer->net->warned_of_nics |= nic;
-}
-
-static void report(struct fab_routes *routes, struct fab_route *best)
-{
-    bool takes_over = best->transport != routes->home->transport;
-    /* The paths to a process that has ended close one by one, and that is no fault of theirs. */
-    EACH_ROUTE(route, routes)
-    if (route->setback == FAB_SETBACK_ENDED)
-        return;
-    EACH_ROUTE(route, routes)
-    {
-        bool matters = route->worked || (route == routes->home && takes_over);
-        if (route->failed && matters && !route->reported && route->copy == 0 &&
-            tier_of(route) <= tier_of(best))
-            report_failure(route, best);
-    }
-    /* Rails may fail one after another, and the last is then not the first to be reported. */
-    if (takes_over && routes->home->reported && !routes->peer->net->warned_of_tcp)
-        report_failure(routes->home, best);
-}
-
-static void note_working(struct fab_route *route)
-{
-    struct fab_routes *routes = route->routes;
-    if (route->reported || !route->worked)
-        fab_log(route->reported ? FAB_LOG_INFO : FAB_LOG_DEBUG, "%s is reached%s at %s",
-                fab_peer_name(routes->peer).text, route->reported ? " again" : "",
-                fab_route_name(route).text);
-    routes->detours |= route->twin >= 0 && route->failures > 0 && !routes->met &&
-                       !routes->list[route->twin].answered;
-    routes->met |= route->transport == routes->home->transport;
-    route->worked = true;
-    route->failed = route->reported = false;
-    route->failures = 0;
-}
-
-static void give_up(struct fab_routes *routes, bool ended)
-{
-    const struct fab_route *home = routes->home;
-    if (ended) {
-        fab_error_set("its process has ended or given up the connection");
-    } else {
-        fab_error_set("it cannot be reached at %s (%s)", fab_route_name(home).text,
-                      trouble_of(home->trouble || home->twin >= 0 ? home : routes->contact));
-        EACH_ROUTE(route, routes)
-        if (route->copy == 0 && route != home && is_allowed(route))
-            fab_error_set("%s, nor at %s", fab_last_error(), fab_route_name(route).text);
-    }
-    fab_peer_lose_by(routes->peer, ended ? FAB_LOSS_ENDED : FAB_LOSS_UNREACHABLE);
-}
-
 /* ---- What to call ---- */
 
 bool fab_upkeep_can_spare_path(const struct fab_net *net)
@@ -249,28 +46,29 @@ bool fab_upkeep_can_spare_path(const struct fab_net *net)
 
 static bool better_ones_have_failed(const struct fab_route *route)
 {
-    EACH_ROUTE(other, route->routes)
-    if (other != route && other->copy == 0 && !other->failed &&
-        (other == route->routes->home || tier_of(other) < tier_of(route)))
-        return false;
+    fab_routes_each (other, route->routes)
+        if (other != route && other->copy == 0 && !other->failed &&
+            (other == route->routes->home || fab_route_tier(other) < fab_route_tier(route)))
+            return false;
     return true;
 }
 
 static bool is_wanted(const struct fab_route *route, const struct fab_route *best)
 {
     struct fab_routes *routes = route->routes;
-    int tier = tier_of(route), best_tier = best ? tier_of(best) : FAB_NO_TIER;
-    if (tier > best_tier || !is_allowed(route))
+    int tier = fab_route_tier(route), best_tier = best ? fab_route_tier(best) : FAB_NO_TIER;
+    if (tier > best_tier || !fab_route_is_allowed(route))
         return false;
     if (best_tier <= FAB_TIER_BORROWED || tier == best_tier)
         return routes->bond.carries_bulk && tier != FAB_TIER_OTHER &&
                (tier == FAB_TIER_OWN || better_ones_have_failed(route)) &&
-               (route->copy == 0 || is_live(route - route->copy)) &&
+               (route->copy == 0 || fab_route_is_live(route - route->copy)) &&
                fab_upkeep_can_spare_path(routes->peer->net);
     /* A NIC that has failed one peer is not waited for alone at every other. */
-    int patience = tier > FAB_TIER_BORROWED                                  ? OUTAGE_TO_TRY_ALL
-                   : routes->peer->net->doubted_nics & nic_bit(routes->home) ? 0
-                                                                             : OUTAGE_TO_TRY_RAILS;
+    int patience = tier > FAB_TIER_BORROWED ? OUTAGE_TO_TRY_ALL
+                   : routes->peer->net->doubted_nics & fab_route_nic_bit(routes->home)
+                       ? 0
+                       : OUTAGE_TO_TRY_RAILS;
     return route->copy == 0 && (better_ones_have_failed(route) || routes->outage >= patience);
 }
 
@@ -299,8 +97,7 @@ static bool is_plainly_gone(struct fab_routes *routes, bool *ended)
 {
     bool all = true, known = false;
     *ended = false;
-    EACH_ROUTE(route, routes)
-    {
+    fab_routes_each (route, routes) {
         known |= route->worked;
         *ended |= route->setback == FAB_SETBACK_ENDED;
         all &= route->transport != FAB_TRANSPORT_TCP || route->setback == FAB_SETBACK_ENDED ||
@@ -311,8 +108,7 @@ static bool is_plainly_gone(struct fab_routes *routes, bool *ended)
 
 static void abandon(struct fab_routes *routes)
 {
-    EACH_ROUTE(route, routes)
-    {
+    fab_routes_each (route, routes) {
         if (route->handshake)
             fab_handshake_end(route->handshake);
         fab_strand_drop(fab_route_strand(route), FAB_DROP_NEEDLESS, NULL);
@@ -326,23 +122,22 @@ void fab_upkeep_review(struct fab_routes *routes)
         abandon(routes);
         return;
     }
-    EACH_ROUTE(route, routes)
-    if (is_live(route))
-        note_working(route);
+    fab_routes_each (route, routes)
+        if (fab_route_is_live(route))
+            fab_route_note_working(route);
 
     bool ended;
-    struct fab_route *best = best_live_route(routes);
+    struct fab_route *best = fab_routes_best(routes);
     if (best) {
-        report(routes, best);
+        fab_setbacks_report(routes, best);
     } else if (!is_missed(routes)) {
         return;
     } else if (is_plainly_gone(routes, &ended)) {
-        give_up(routes, ended);
+        fab_routes_give_up(routes, ended);
         return;
     }
 
-    EACH_ROUTE(route, routes)
-    {
+    fab_routes_each (route, routes) {
         if (route->handshake || route->rest > 0)
             continue;
         if (!fab_route_strand(route)->path && is_wanted(route, best))
@@ -354,29 +149,28 @@ void fab_upkeep_review(struct fab_routes *routes)
 
 static void on_changed(struct fab_bond *bond)
 {
-    fab_upkeep_review(routes_of(bond));
+    fab_upkeep_review(fab_routes_of(bond));
 }
 
-const struct fab_bond_owner fab_upkeep = {on_dropped, on_changed};
+const struct fab_bond_owner fab_upkeep = {fab_setback_note_drop, on_changed};
 
 /* ---- Ticks ---- */
 
 static void count_outage(struct fab_routes *routes)
 {
     bool listens = false, stopped = false, ended = false;
-    EACH_ROUTE(route, routes)
-    {
+    fab_routes_each (route, routes) {
         bool connected = route->handshake && route->handshake->connected;
         listens |= connected;
         stopped |= connected && fab_route_is_known(route);
         ended |= route->setback == FAB_SETBACK_ENDED && fab_route_is_known(route);
-        route->rest = (int)fab_min(route->rest, REST);
+        route->rest = (int)fab_min(route->rest, FAB_REST);
     }
     routes->outage += !stopped;
     routes->darkness += !listens;
     routes->absence += ended;
     if (routes->absence > ABSENCE_TO_LOSE || routes->darkness >= DARKNESS_TO_LOSE)
-        give_up(routes, ended);
+        fab_routes_give_up(routes, ended);
 }
 
 /* Returns whether one of its paths is overdue. */
@@ -385,16 +179,15 @@ static bool tend(struct fab_routes *routes, bool sound)
     bool overdue = false;
     fab_bond_tend(&routes->bond, routes->witnessed, sound);
     routes->witnessed = false;
-    EACH_ROUTE(route, routes)
-    {
+    fab_routes_each (route, routes) {
         route->rest -= route->rest > 0;
         overdue |= fab_route_strand(route)->silence == FAB_TICKS_TO_ASK;
     }
-    if (!best_live_route(routes) && is_missed(routes)) {
+    if (!fab_routes_best(routes) && is_missed(routes)) {
         count_outage(routes);
     } else {
         routes->outage = routes->darkness = 0;
-        forget_setbacks(routes);
+        fab_setbacks_forget(routes);
     }
     fab_upkeep_review(routes);
     return overdue;
@@ -448,8 +241,8 @@ void fab_upkeep_begin(struct fab_routes *routes)
     if (net->bond_count++ > 0)
         return;
     fab_service_set_deadline(&net->service, &net->ticker.watch, net->tick);
-    EACH_ROUTE(route, routes)
-    if (route->copy == 0 && is_allowed(route))
-        fab_log(FAB_LOG_INFO, "to %s, the route to %s %s", routes->peer->host,
-                fab_route_name(route).text, uses[tier_of(route)]);
+    fab_routes_each (route, routes)
+        if (route->copy == 0 && fab_route_is_allowed(route))
+            fab_log(FAB_LOG_INFO, "to %s, the route to %s %s", routes->peer->host,
+                    fab_route_name(route).text, uses[fab_route_tier(route)]);
 }
