@@ -113,6 +113,12 @@ static void ask(struct fab_strand *strand)
     fab_bond_add_chore(strand->bond);
 }
 
+void fab_bond_sound(struct fab_bond *bond)
+{
+    EACH_STRAND (strand, bond)
+        ask(strand);
+}
+
 static bool owes_answer(const struct fab_strand *strand)
 {
     return strand->open && (strand->asked || strand->must_ask || !strand->path->proven ||
@@ -129,12 +135,13 @@ void fab_bond_tend(struct fab_bond *bond, bool witnessed, bool sound)
         sound |= strand->silence >= FAB_TICKS_TO_ASK;
         strand->heard = false;
     }
+    if (sound)
+        fab_bond_sound(bond);
     EACH_STRAND (strand, bond) {
         strand->witnesses = strand->silence > FAB_TICKS_TO_ASK ? strand->witnesses + witnessed : 0;
         if (strand->silence >= FAB_TICKS_TO_DROP && strand->witnesses >= WITNESSES_TO_DROP)
             fab_strand_doom(strand, FAB_DROP_SILENT, "nothing gets through");
-        if (sound)
-            ask(strand);
+
         if (strand->reported != strand->received) {
             strand->must_answer = true;
             fab_bond_add_chore(bond);

@@ -43,6 +43,7 @@ struct fab_strand {
     uint32_t relayed;                       /* as `reported`, but by another path */
     float recent_nanoseconds, recent_bytes; /* bulk took so long, with so much ahead of it */
 
+    bool greeted; /* something has arrived on it */
     bool heard, must_ask, asked, must_answer;
     bool must_report; /* as `must_answer`, but any path will do */
     int silence;      /* ticks for which it has owed an answer */
@@ -122,6 +123,9 @@ static inline bool fab_strand_is_usable(const struct fab_strand *strand)
 
 /* Whether something is waiting to get through. */
 bool fab_bond_is_waiting(const struct fab_bond *bond);
+
+/* Asks for an answer on every path. */
+void fab_bond_sound(struct fab_bond *bond);
 
 /* One tick: sends overdue answers, and drops paths that stay silent while the peer is known to
  * answer, on another path or as `witnessed`. With `sound` it asks after even the idle ones. */

@@ -115,7 +115,9 @@ void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *fram
 {
     struct fab_strand *strand = fab_container_of(sink, struct fab_strand, sink);
     struct fab_bond *bond = strand->bond;
-    strand->heard = true;
+    if (!strand->greeted)
+        fab_bond_note_change(bond);
+    strand->greeted = strand->heard = true;
     strand->asked = false;
     if (frame->acknowledged != strand->acknowledged)
         fab_strand_acknowledge(strand, frame->acknowledged);

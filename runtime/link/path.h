@@ -57,7 +57,7 @@ struct fab_path {
 
     struct fab_path_sink *sink;
     unsigned transport; /* FAB_TRANSPORT_* */
-    bool proven;        /* something that it sent is known to have arrived */
+    bool proven;        /* a packet of full size has got through */
     bool holds_back;    /* the last frame is not all out, and needs its hub polled */
 };
 

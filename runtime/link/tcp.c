@@ -13,6 +13,9 @@
 #define FRAME_MAX     (sizeof(struct fab_frame) + FAB_TCP_PAYLOAD_MAX)
 #define LANDING_BYTES (2 * FRAME_MAX)
 
+/* More than a jumbo packet holds. */
+enum { PROBE_BYTES = 9216 };
+
 /* The bytes from `start` to `end` are still to be dealt with. */
 struct buffer {
     char *memory;
@@ -111,6 +114,7 @@ static fab_status deliver_whole_frames(struct tcp_path *tcp)
         if (landing->end - landing->start < framed_bytes(frame))
             break;
         landing->start += framed_bytes(frame);
+        tcp->path.proven = true;
         tcp->path.sink->arrive(tcp->path.sink, frame, frame + 1);
     }
     return FAB_OK;
@@ -201,7 +205,7 @@ fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_si
     if (!tcp)
         return fab_fail_memory("a path");
     *tcp = (struct tcp_path){
-        {send_frame, close_path, sink, FAB_TRANSPORT_TCP, .proven = true}, .hub = hub, .fd = fd};
+        {send_frame, close_path, sink, .transport = FAB_TRANSPORT_TCP}, .hub = hub, .fd = fd};
     if (!watch(tcp, EPOLL_CTL_ADD, EPOLLIN)) {
         free(tcp);
         return fab_fail_errno("cannot watch a TCP socket");
@@ -209,4 +213,12 @@ fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_si
     hub->hub.link_count++;
     *path = &tcp->path;
     return FAB_OK;
+}
+
+void fab_tcp_path_probe(struct fab_path *path)
+{
+    static const char jumbo[PROBE_BYTES];
+    struct fab_frame frame = {.header.bytes = sizeof jumbo};
+    struct iovec piece = {(void *)jumbo, sizeof jumbo};
+    send_frame(path, &(struct fab_parcel){&frame, &piece, .piece_count = 1});
 }

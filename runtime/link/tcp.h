@@ -16,8 +16,12 @@ struct fab_tcp_hub {
 fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub);
 void fab_tcp_hub_close(struct fab_tcp_hub *hub);
 
-/* On success the path owns `fd`. The handshake on it has proven it. */
+/* On success the path owns `fd`. */
 fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_sink *sink,
                              struct fab_path **path);
+
+/* Each end sends one first. A path is proven by the other's, so that a switch which drops long
+ * packets is found out before any data is entrusted to it. */
+void fab_tcp_path_probe(struct fab_path *path);
 
 #endif

@@ -67,8 +67,8 @@ static fab_status prepare_path(struct fab_handshake *handshake, struct fab_peer 
     if (route->handshake)
         fab_handshake_end(route->handshake);
     fab_strand_drop(strand, FAB_DROP_NEEDLESS, NULL);
-    if (route->copy > 0 && !fab_upkeep_can_spare_path(peer->net))
-        return fab_fail(FAB_ERR_SYSTEM, "it has all the paths that it can afford");
+    if (!fab_upkeep_admits(route))
+        return FAB_OK;
 
     route->handshake = handshake;
     handshake->route = route;

@@ -83,7 +83,7 @@ static void hear_answer(struct call *call)
     enum fab_greeting_kind kind = handshake->heard.kind;
     fab_routes_note_greeting(route->routes, call->via);
     if (kind == FAB_BUSY) {
-        route->rest = 1;
+        route->rest = fab_routes_best(route->routes) && !handshake->knocking ? FAB_LONG_REST : 1;
         fab_handshake_end(handshake);
     } else if (kind == FAB_WELCOME && !handshake->knocking) {
         if (confirm(handshake) == FAB_OK)

@@ -91,7 +91,9 @@ static void take_grant(struct fab_outflow *out)
                                                                    : FAB_OUTFLOW_GRANTED;
             out->last_fragment = out->offset = 0;
             out->target.ports = 0;
-            if (grant->header.bytes == sizeof out->target)
+            /* A receiver that expects something else must not be written to. */
+            if (grant->header.bytes == sizeof out->target &&
+                fab_signature_equal(&grant->header.signature, &out->flow.signature))
                 memcpy(&out->target, grant->payload, sizeof out->target);
             fab_fragment_free(grant);
             return;

@@ -1,11 +1,15 @@
 #include "runtime/net/handshake.h"
 
+#include "base/clock.h"
 #include "base/random.h"
 #include "runtime/net/outsider.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
 
 #include <stdlib.h>
+
+#define BLOCKING (200 * FAB_MILLISECOND)
+enum { CALM_PER_BLOCKING = 10 };
 
 struct fab_handshake *fab_handshake_create(struct fab_net *net, size_t bytes, int fd,
                                            void (*handle)(struct fab_watch *, bool))
@@ -174,8 +178,18 @@ fab_status fab_handshake_accept_path(struct fab_handshake *handshake)
     handshake->remote_epoch = handshake->heard.path.epoch;
     if (!handshake->has_path)
         return FAB_OK;
-    return fab_verbs_path_connect(fab_route_strand(route)->path, &handshake->heard.path.endpoint,
-                                  route->copy);
+    /* On RoCE this blocks while a dead next hop is looked up, and the whole rank with it. */
+    struct fab_net *net = handshake->net;
+    int64_t start = fab_clock_now();
+    if (route->blocked && start < net->calm_at)
+        return fab_fail(FAB_ERR_SYSTEM, "%s found no next hop a moment ago", fab_route_nic(route));
+    fab_status status = fab_verbs_path_connect(fab_route_strand(route)->path,
+                                               &handshake->heard.path.endpoint, route->copy);
+    int64_t took = fab_clock_now() - start;
+    route->blocked = status != FAB_OK && took > BLOCKING;
+    if (route->blocked)
+        net->calm_at = start + CALM_PER_BLOCKING * took;
+    return status;
 }
 
 static fab_status open_path(struct fab_handshake *handshake, int socket)
@@ -195,6 +209,7 @@ static fab_status open_path(struct fab_handshake *handshake, int socket)
         struct fab_path *path;
         FAB_TRY(fab_tcp_path_open(&net->tcp, socket, &strand->sink, &path));
         fab_strand_attach(strand, path, handshake->generation);
+        fab_tcp_path_probe(path);
     }
     fab_strand_open(strand, handshake->remote_epoch);
     return FAB_OK;

@@ -19,10 +19,36 @@
 
 #define LINGER (5 * FAB_SECOND)
 
+/* The service thread gets one event from each. */
+static void watch_hubs(struct fab_net *net)
+{
+    for (int i = 0; i < net->hub_count; i++) {
+        struct fab_hub *hub = net->hubs[i];
+        if (hub->link_count == 0 || hub->fd < 0)
+            continue;
+        if (hub->arm)
+            hub->arm(hub);
+        fab_service_watch(&net->service, &net->hub_watches[i].watch, EPOLLIN | EPOLLONESHOT);
+    }
+}
+
 static void on_hub_event(struct fab_watch *watch, bool expired)
 {
     (void)expired;
-    fab_net_rouse(fab_container_of(watch, struct fab_net_watch, watch)->net);
+    struct fab_net *net = fab_container_of(watch, struct fab_net_watch, watch)->net;
+    fab_net_rouse(net);
+    if (net->deserted && !net->attended) {
+        watch_hubs(net);
+        fab_net_serve(net, FAB_POLLS_PER_SERVING);
+    }
+}
+
+void fab_net_stand_in(struct fab_net *net)
+{
+    net->deserted = !net->attended && net->sleepers == 0;
+    net->attended = false;
+    if (net->deserted)
+        watch_hubs(net);
 }
 
 static void add_hub(struct fab_net *net, struct fab_hub *hub)
@@ -241,6 +267,7 @@ void fab_net_close(struct fab_net *net)
 bool fab_net_poll(struct fab_net *net)
 {
     bool moved = false;
+    net->attended = true;
     for (int i = 0; i < net->hub_count; i++)
         if (net->hubs[i]->link_count > 0)
             moved |= net->hubs[i]->poll(net->hubs[i]);
@@ -253,8 +280,10 @@ bool fab_net_poll(struct fab_net *net)
 
 void fab_net_serve(struct fab_net *net, int polls)
 {
+    bool attended = net->attended;
     for (; polls > 0 && fab_net_poll(net); polls--)
         fab_net_rouse(net);
+    net->attended = attended;
 }
 
 /* A thread cannot wait on a futex and on descriptors at once, so the service thread watches the
@@ -262,14 +291,7 @@ void fab_net_serve(struct fab_net *net, int polls)
  */
 unsigned fab_net_arm(struct fab_net *net, int awaited)
 {
-    for (int i = 0; i < net->hub_count; i++) {
-        struct fab_hub *hub = net->hubs[i];
-        if (hub->link_count == 0 || hub->fd < 0)
-            continue;
-        if (hub->arm)
-            hub->arm(hub);
-        fab_service_watch(&net->service, &net->hub_watches[i].watch, EPOLLIN | EPOLLONESHOT);
-    }
+    watch_hubs(net);
     return fab_bell_arm(net->belfry, net->bell, net->sleepers++ > 0 ? FAB_BELL_ANYONE : awaited);
 }
 

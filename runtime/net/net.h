@@ -29,7 +29,7 @@ struct fab_outsiders {
     bool takes_guests;
 };
 
-enum { FAB_HUBS_MAX = 3 };
+enum { FAB_HUBS_MAX = 3, FAB_POLLS_PER_SERVING = 64 };
 
 struct fab_net {
     struct fab_lock lock;
@@ -71,7 +71,10 @@ struct fab_net {
     int64_t tick;
     int ticks_stalled;               /* in a row, with a thread asleep and no data arriving */
     bool data_arrived, path_overdue; /* during this tick */
+    bool attended,
+        deserted; /* polled by others than the service thread in this tick; not in the last */
     bool warned_of_tcp;
+    int64_t calm_at; /* until then, no queue pair is tried again where connecting has blocked */
     uint32_t doubted_nics, warned_of_nics; /* a bit for each port, and then for each interface */
 
     struct fab_belfry *belfry;
@@ -96,6 +99,10 @@ bool fab_net_poll(struct fab_net *net);
 
 /* For the service thread: polls until nothing moves, at most so many times, and wakes sleepers. */
 void fab_net_serve(struct fab_net *net, int polls);
+
+/* Once a tick. If nobody else has polled since the last, the service thread does from now on at
+ * every event, so that many senders to a rank that computes do not find its paths silent. */
+void fab_net_stand_in(struct fab_net *net);
 
 /* To sleep: arm, look for work once more, sleep if there was none, and disarm. `awaited` is as for
  * a bell. Sleeping gives up the lock. */

@@ -37,6 +37,7 @@ struct fab_route {
     uint16_t generation;     /* of the last path that both ends agreed on */
 
     bool failed;              /* it was tried, and has not worked since */
+    bool blocked;             /* its last try held the rank up */
     bool worked;              /* ever */
     bool answered;            /* the peer has ever answered at its address */
     bool reported;            /* its failure is in the log */

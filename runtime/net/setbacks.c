@@ -40,8 +40,11 @@ void fab_setback_note(struct fab_route *route, struct fab_route *via, enum fab_s
         note_trouble(route, fab_last_error());
     }
 
-    if (of_address && via == routes->contact && via + 1 < routes->list + routes->count)
-        routes->contact++;
+    if (of_address && via == routes->contact) {
+        do
+            routes->contact = &routes->list[(routes->contact - routes->list + 1) % routes->count];
+        while (routes->contact->transport != FAB_TRANSPORT_TCP);
+    }
     fab_log(FAB_LOG_DEBUG, "a call to %s at %s failed: %s", fab_peer_name(routes->peer).text,
             fab_route_name(route).text, fab_last_error());
     fab_bond_note_change(&routes->bond);
@@ -138,12 +141,14 @@ void fab_route_note_working(struct fab_route *route)
         fab_log(route->reported ? FAB_LOG_INFO : FAB_LOG_DEBUG, "%s is reached%s at %s",
                 fab_peer_name(routes->peer).text, route->reported ? " again" : "",
                 fab_route_name(route).text);
+    if (route->failed || !route->worked)
+        routes->peer->net->doubted_nics &= ~fab_route_nic_bit(route);
     routes->detours |= route->twin >= 0 && route->failures > 0 && !routes->met &&
                        !routes->list[route->twin].answered;
     routes->met |= route->transport == routes->home->transport;
     route->worked = true;
     route->failed = route->reported = false;
-    route->failures = 0;
+    route->failures = route->rest = 0;
 }
 
 void fab_routes_give_up(struct fab_routes *routes, bool ended)

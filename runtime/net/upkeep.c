@@ -5,6 +5,8 @@
 #include "runtime/net/setbacks.h"
 #include "runtime/os/socket.h"
 
+#include <errno.h>
+
 /* In ticks. An outage begins when all paths are in doubt, and ends in the peer's loss four
  * time-outs after they fell silent. */
 enum {
@@ -13,8 +15,6 @@ enum {
     DARKNESS_TO_LOSE = 4 * FAB_TICKS_TO_DROP - FAB_TICKS_TO_DOUBT,
     ABSENCE_TO_LOSE = 2,
 };
-
-enum { POLLS_PER_TICK = 64 };
 
 static bool is_missed(struct fab_routes *routes)
 {
@@ -30,18 +30,51 @@ void fab_upkeep_on_hangup(struct fab_watch *watch, bool expired)
     (void)expired;
     struct fab_route *route = fab_container_of(watch, struct fab_route, hangup);
     struct fab_net *net = route->routes->peer->net;
+    int error = fab_socket_error(watch->fd);
     fab_service_hang_up(&net->service, watch);
-    fab_net_serve(net, POLLS_PER_TICK);
+    /* The network that the socket ran over may have failed, and that need not be the path's. */
+    if (error != 0 && error != ECONNRESET && error != EPIPE)
+        return;
+    fab_net_serve(net, FAB_POLLS_PER_SERVING);
     fab_strand_doom(fab_route_strand(route), FAB_DROP_FAILED, "the other end closed it");
-    fab_net_serve(net, POLLS_PER_TICK);
+    fab_net_serve(net, FAB_POLLS_PER_SERVING);
 }
 
 /* ---- What to call ---- */
 
-bool fab_upkeep_can_spare_path(const struct fab_net *net)
+/* Whether the rank can afford a path that is not needed to reach a peer. */
+static bool can_spare_path(const struct fab_net *net)
 {
     int paths = net->tcp.hub.link_count + (net->verbs ? fab_verbs_hub(net->verbs)->link_count : 0);
     return paths - net->bond_count < FAB_EXTRA_PATHS_MAX;
+}
+
+static bool is_being_set_up(const struct fab_route *route)
+{
+    const struct fab_strand *strand = fab_route_strand(route);
+    return route->handshake ? !route->handshake->knocking : strand->open && !strand->path->proven;
+}
+
+/* With none to spare, a peer gets one path of each transport at a time. */
+static bool has_rival(const struct fab_route *route, bool counting_calls)
+{
+    fab_routes_each (other, route->routes)
+        if (other != route &&
+            (other->transport == route->transport || other->transport == FAB_TRANSPORT_VERBS) &&
+            (fab_route_is_live(other) ||
+             (counting_calls && other->transport == route->transport && is_being_set_up(other))))
+            return true;
+    return false;
+}
+
+/* If the caller is right that it needs the path, our own will be found dead by its next call. */
+bool fab_upkeep_admits(struct fab_route *route)
+{
+    const struct fab_peer *peer = route->routes->peer;
+    if (can_spare_path(peer->net) || !has_rival(route, peer->net->rank < peer->rank))
+        return true;
+    fab_bond_sound(&route->routes->bond);
+    return false;
 }
 
 static bool better_ones_have_failed(const struct fab_route *route)
@@ -59,11 +92,13 @@ static bool is_wanted(const struct fab_route *route, const struct fab_route *bes
     int tier = fab_route_tier(route), best_tier = best ? fab_route_tier(best) : FAB_NO_TIER;
     if (tier > best_tier || !fab_route_is_allowed(route))
         return false;
+    /* An address that has answered a knock does not wait behind others that may be dead. */
+    if (!can_spare_path(routes->peer->net) && has_rival(route, route != routes->contact))
+        return false;
     if (best_tier <= FAB_TIER_BORROWED || tier == best_tier)
-        return routes->bond.carries_bulk && tier != FAB_TIER_OTHER &&
-               (tier == FAB_TIER_OWN || better_ones_have_failed(route)) &&
-               (route->copy == 0 || fab_route_is_live(route - route->copy)) &&
-               fab_upkeep_can_spare_path(routes->peer->net);
+        return (routes->bond.carries_bulk || (route == routes->home && route->worked)) &&
+               tier != FAB_TIER_OTHER && (tier == FAB_TIER_OWN || better_ones_have_failed(route)) &&
+               (route->copy == 0 || fab_route_is_live(route - route->copy));
     /* A NIC that has failed one peer is not waited for alone at every other. */
     int patience = tier > FAB_TIER_BORROWED ? OUTAGE_TO_TRY_ALL
                    : routes->peer->net->doubted_nics & fab_route_nic_bit(routes->home)
@@ -173,6 +208,23 @@ static void count_outage(struct fab_routes *routes)
         fab_routes_give_up(routes, ended);
 }
 
+/* Stand-ins that an outage opened would otherwise use up the spare paths for good. Both ends may do
+ * this at once, each to the other's best, so each keeps two. */
+static void prune(struct fab_routes *routes)
+{
+    const struct fab_route *best = fab_routes_best(routes);
+    int live = 0;
+    fab_routes_each (route, routes)
+        live += fab_route_is_live(route);
+    fab_routes_each (route, routes) {
+        if (live > 2 && fab_route_is_live(route) && fab_route_tier(route) > fab_route_tier(best) &&
+            !can_spare_path(routes->peer->net)) {
+            fab_strand_drop(fab_route_strand(route), FAB_DROP_NEEDLESS, NULL);
+            live--;
+        }
+    }
+}
+
 /* Returns whether one of its paths is overdue. */
 static bool tend(struct fab_routes *routes, bool sound)
 {
@@ -188,6 +240,7 @@ static bool tend(struct fab_routes *routes, bool sound)
     } else {
         routes->outage = routes->darkness = 0;
         fab_setbacks_forget(routes);
+        prune(routes);
     }
     fab_upkeep_review(routes);
     return overdue;
@@ -210,7 +263,8 @@ static void on_tick(struct fab_watch *watch, bool expired)
     struct fab_net *net = fab_container_of(watch, struct fab_net_watch, watch)->net;
     if (net->verbs)
         fab_verbs_tend(net->verbs);
-    fab_net_serve(net, POLLS_PER_TICK);
+    fab_net_stand_in(net);
+    fab_net_serve(net, FAB_POLLS_PER_SERVING);
 
     net->ticks_stalled = net->sleepers > 0 && !net->data_arrived ? net->ticks_stalled + 1 : 0;
     bool sound = net->path_overdue || net->ticks_stalled % FAB_TICKS_TO_DROP == 1;

@@ -1,4 +1,5 @@
 /* How bulk is shared out over rails and flows. Only shares are judged, never times. */
+#include "runtime/link/verbs/verbs.h"
 #include "tests/fake/job.h"
 
 #include <math.h>
@@ -152,4 +153,29 @@ SCENARIO(each_pair_has_its_own_flow_label)
                     !FAKE_FLOW(other)->bytes ||
                     source_port(FAKE_FLOW(node)) != source_port(FAKE_FLOW(other)));
     job_close(job);
+}
+
+static int open_flows(const struct rank *rank)
+{
+    int flows = 0;
+    for (int rail = 0; rail < FAB_PORTS_MAX; rail++)
+        flows += flows_from(port_of(rank->job, rank->index, rail));
+    return flows;
+}
+
+static void want_too_many_paths(struct rank *rank)
+{
+    int peers = rank->job->size - 1;
+    REPEAT_UNTIL(rank, open_flows(rank) > FAB_EXTRA_PATHS_MAX * 3 / 4,
+                 swap_blocks(rank, rank->plain, 6 * 128 * FAB_KIB));
+    for (int round = 0; round < 8; round++)
+        swap_blocks(rank, rank->plain, 6 * 128 * FAB_KIB);
+    REQUIRE_WITHIN(open_flows(rank), peers, peers + FAB_EXTRA_PATHS_MAX + 8 * peers);
+    REQUIRE(!was_logged("warning"));
+}
+
+/* Each rank could open 5 x 8 x 8 paths. A few more than its share may be under way at once. */
+SCENARIO(paths_beyond_the_budget_are_not_opened)
+{
+    job_finish(job_create(6, ROCE, FAB_PORTS_MAX), "queue_pairs=8", want_too_many_paths);
 }

@@ -159,6 +159,26 @@ SCENARIO(nothing_is_written_after_a_call_has_failed)
     job_close(job);
 }
 
+static void broadcast_too_much(struct rank *rank)
+{
+    warm_up(rank, 1, 2);
+    watch(rank, rank->registered, false);
+    meet(rank);
+    fab_status status = fab_broadcast(rank->world, rank->registered,
+                                      rank->index == 0 ? HALF : HALF - 4096, FAB_U8, 0, NULL);
+    REQUIRE(rank->index == 0 || status == FAB_ERR_MISMATCH);
+    meet(rank);
+    FAKE_LOCK(rank->job->fabric);
+    REQUIRE(rank->host->watch.written == 0);
+}
+
+SCENARIO(a_receiver_that_disagrees_is_not_written_to)
+{
+    struct job *job = job_create(2, ROCE, 1);
+    job_run(job, "algo=ring", broadcast_too_much);
+    job_close(job);
+}
+
 static size_t moved(struct rank *rank)
 {
     FAKE_LOCK(rank->job->fabric);

@@ -101,6 +101,22 @@ no_path_names_the_host_and_rails() {
 }
 test_no_path_names_the_host_and_rails() { in_netlab 2 2 400mbit no_path_names_the_host_and_rails; }
 
+a_rail_that_drops_long_packets_is_never_used() {
+    "$LAB/on" sw ip link set h2-1 mtu 1500
+    "$LAB/on" sw ip link set h1-1 mtu 1500
+    # A bridge lets through whatever the sender has not yet cut into packets.
+    on_each h1 h2 -- 'ip link set eth1 gso_max_segs 1'
+    begin_job $MIB --host h1,h2 -x FABCOLL_PATH_TIMEOUT=0.4 -x FABCOLL_LOG=debug
+    eventually has_done 30
+    end_job
+    expect_match err 'is reached at .* through eth0'
+    expect_no_match err 'is reached at .* through eth1|warning'
+}
+
+test_a_rail_that_drops_long_packets_is_never_used() {
+    in_netlab 2 2 400mbit a_rail_that_drops_long_packets_is_never_used
+}
+
 a_stopped_rank_is_no_cut_cable() {
     # shellcheck disable=SC2016 # for the rank's shell to expand
     begin_job $MIB --host h1,h2 -x FABCOLL_PATH_TIMEOUT=0.3 sh -c 'echo $$ >"pid.$RANK"; exec "$@"' rank

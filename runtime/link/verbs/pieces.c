@@ -24,6 +24,7 @@ bool fab_verbs_pieces_start(struct fab_verbs_path *path, const struct fab_parcel
     frame->flags &= ~FAB_FRAME_WRITTEN;
     fab_pieces_copy(frame + 1, parcel->pieces, parcel->piece_count);
     path->outgoing = (struct fab_parted_frame){.frame = frame};
+    path->path.holds_back = true;
     return true;
 }
 
@@ -39,6 +40,7 @@ uint32_t fab_verbs_pieces_next(struct fab_verbs_path *path)
     if (parted->done == length_of(parted->frame)) {
         free(parted->frame);
         parted->frame = NULL;
+        path->path.holds_back = false;
     }
     return sizeof word + bytes;
 }
