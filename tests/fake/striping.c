@@ -155,27 +155,32 @@ SCENARIO(each_pair_has_its_own_flow_label)
     job_close(job);
 }
 
-static int open_flows(const struct rank *rank)
+static int most_flows(const struct job *job)
 {
-    int flows = 0;
-    for (int rail = 0; rail < FAB_PORTS_MAX; rail++)
-        flows += flows_from(port_of(rank->job, rank->index, rail));
-    return flows;
+    int most = 0;
+    for (int host = 0; host < job->size; host++) {
+        int flows = 0;
+        for (int rail = 0; rail < FAB_PORTS_MAX; rail++)
+            flows += flows_from(port_of(job, host, rail));
+        most = (int)fab_max(most, flows);
+    }
+    return most;
 }
 
 static void want_too_many_paths(struct rank *rank)
 {
     int peers = rank->job->size - 1;
-    REPEAT_UNTIL(rank, open_flows(rank) > FAB_EXTRA_PATHS_MAX * 3 / 4,
-                 swap_blocks(rank, rank->plain, 6 * 128 * FAB_KIB));
+    REPEAT_UNTIL(rank, most_flows(rank->job) > FAB_EXTRA_PATHS_MAX * 3 / 4,
+                 gather_all(rank, rank->plain, 6 * 128 * FAB_KIB));
     for (int round = 0; round < 8; round++)
-        swap_blocks(rank, rank->plain, 6 * 128 * FAB_KIB);
-    REQUIRE_WITHIN(open_flows(rank), peers, peers + FAB_EXTRA_PATHS_MAX + 8 * peers);
+        gather_all(rank, rank->plain, 6 * 128 * FAB_KIB);
+    REQUIRE_WITHIN(most_flows(rank->job), peers, FAB_EXTRA_PATHS_MAX + 9 * peers);
     REQUIRE(!was_logged("warning"));
 }
 
 /* Each rank could open 5 x 8 x 8 paths. A few more than its share may be under way at once. */
 SCENARIO(paths_beyond_the_budget_are_not_opened)
 {
-    job_finish(job_create(6, ROCE, FAB_PORTS_MAX), "queue_pairs=8", want_too_many_paths);
+    job_finish(job_create(6, ROCE, FAB_PORTS_MAX), "queue_pairs=8 algo=pairwise",
+               want_too_many_paths);
 }

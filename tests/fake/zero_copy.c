@@ -166,7 +166,7 @@ static void broadcast_too_much(struct rank *rank)
     meet(rank);
     fab_status status = fab_broadcast(rank->world, rank->registered,
                                       rank->index == 0 ? HALF : HALF - 4096, FAB_U8, 0, NULL);
-    REQUIRE(rank->index == 0 || status == FAB_ERR_MISMATCH);
+    REQUIRE((status == FAB_OK ? fab_barrier(rank->world, NULL) : status) == FAB_ERR_MISMATCH);
     meet(rank);
     FAKE_LOCK(rank->job->fabric);
     REQUIRE(rank->host->watch.written == 0);
