@@ -164,6 +164,22 @@ four_hosts_of_two_ranks_cross_verbs() {
     cross_verbs shm.verbs -np 8 --host h1,h2,h3,h4
 }
 
+# h4 only aggregates. Each of its three guests has at least two calls of 256 packets for it.
+four_hosts_aggregate_over_verbs() {
+    local before after
+    local job=(--host 'h1:2,h2:2,h3:1' --aggregators h4 -x 'FABCOLL_TRANSPORT=shm,verbs')
+    mapfile -t before < <(received)
+    launch "${job[@]}" fabbench allreduce -m 1M:1M -i 1 --check --algo innetwork
+    mapfile -t after < <(received)
+    expect_quiet_success
+    expect_match out ' ok +innetwork +shm.verbs$'
+    ((after[3] - before[3] >= 3 * 2 * 256)) || fail "h4 got $((after[3] - before[3])) packets"
+
+    launch "${job[@]}" "$BUILD/tests/aggregators/.libs/exact" --seed "$seed" --cases 28 --max-bytes 100K
+    expect_quiet_success
+    expect_match out '^([1-9][0-9]*) of \1 calls ran innetwork'
+}
+
 rocelab_tests 2 2 two_hosts_ "$@"
 rocelab_tests 4 1 four_hosts_ "$@"
 run_tests "$@"
