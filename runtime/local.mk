@@ -62,13 +62,13 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/segment.c runtime/net/segment.h \
 	runtime/net/setbacks.c runtime/net/setbacks.h \
 	runtime/net/upkeep.c runtime/net/upkeep.h \
-	runtime/offload/contact.c runtime/offload/contact.h \
 	runtime/offload/directory.c \
 	runtime/offload/group.c \
 	runtime/offload/offload.c runtime/offload/offload.h \
 	runtime/offload/protocol.h \
 	runtime/offload/rescue.c \
 	runtime/offload/stream.c runtime/offload/stream.h \
+	runtime/offload/tether.c runtime/offload/tether.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
 	runtime/os/cpu.h \

@@ -22,7 +22,7 @@ static fab_status add_name(const char *text, void *context)
     if (survey->named == FAB_AGGREGATORS_MAX)
         return fab_fail(FAB_ERR_SETTING, "there are more than %d", FAB_AGGREGATORS_MAX);
     return fab_aggregator_address_parse(
-        text, &survey->offload->aggregators[survey->named++].contact.address);
+        text, &survey->offload->aggregators[survey->named++].tether.address);
 }
 
 static fab_status read_names(struct survey *survey, const struct fab_settings *settings)
@@ -64,7 +64,7 @@ static void enter(struct survey *survey, struct fab_aggregator *aggregator)
     struct fab_offload *offload = survey->offload;
     struct fab_directory *directory = &offload->directory;
     const struct fab_net *net = offload->net;
-    struct fab_aggregator_address address = aggregator->contact.address;
+    struct fab_aggregator_address address = aggregator->tether.address;
     /* A host's own name often leads to loopback, which would take other hosts to themselves. */
     if (fab_address_is_loopback(&address.ip) && net->roster.layout.hosts > 1)
         address.ip = net->card.addresses.list[0].ip;
@@ -75,7 +75,7 @@ static void enter(struct survey *survey, struct fab_aggregator *aggregator)
         struct fab_aggregator *listed =
             address.rail == 0 ? aggregator
                               : &offload->aggregators[survey->named + survey->copies++];
-        listed->contact.address = address;
+        listed->tether.address = address;
         listed->profile = aggregator->profile;
         offload->listed[directory->count] = listed;
         directory->addresses[directory->count] = address;
@@ -91,18 +91,18 @@ static void call_on_all(struct survey *survey, int64_t patience)
     for (struct fab_aggregator *each = first; each < end; each++) {
         /* A name server may be slow, and the service thread has other ranks to answer. */
         fab_unlock(&offload->net->lock);
-        fab_status status = fab_aggregator_address_resolve(&each->contact.address);
+        fab_status status = fab_aggregator_address_resolve(&each->tether.address);
         fab_lock(&offload->net->lock);
-        if (status != FAB_OK || fab_contact_open(&each->contact, offload->net,
-                                                 &offload->directory.introduction, each) != FAB_OK)
+        if (status != FAB_OK || fab_tether_open(&each->tether, offload->net,
+                                                &offload->directory.introduction, each) != FAB_OK)
             note_failure(survey);
     }
     int64_t began = fab_clock_now();
     for (struct fab_aggregator *each = first; each < end; each++) {
-        if (!each->contact.peer)
+        if (!each->tether.peer)
             continue;
-        each->contact.silence = fab_clock_now() - began;
-        if (fab_contact_await(&each->contact, &each->profiled, patience) == FAB_OK)
+        each->tether.silence = fab_clock_now() - began;
+        if (fab_tether_await(&each->tether, &each->profiled, patience) == FAB_OK)
             enter(survey, each);
         else
             note_failure(survey);
@@ -124,7 +124,7 @@ static fab_status seat_beside_hosts(struct fab_offload *offload, const struct fa
     for (int i = 0; i < offload->directory.count; i++) {
         const struct fab_aggregator *aggregator = offload->listed[i];
         int host =
-            fab_fabric_find_beside(fabric, aggregator->contact.address.name, names, layout->hosts);
+            fab_fabric_find_beside(fabric, aggregator->tether.address.name, names, layout->hosts);
         if (host < 0)
             host = fab_fabric_find_beside(fabric, aggregator->profile.host, names, layout->hosts);
         if (host >= 0)
@@ -167,7 +167,7 @@ fab_status fab_directory_survey(struct fab_offload *offload, const struct fab_se
     introduction->rails = net->card.addresses;
     introduction->rails.count = net->card.tcp_rails;
     introduction->ports = net->roster.machine.verbs ? net->card.ports.rails : 0;
-    call_on_all(&survey, fab_contact_patience(settings->timeout));
+    call_on_all(&survey, fab_tether_patience(net, settings->timeout));
     introduction->rails.count = 0;
     if (survey.failed > 0 && offload->directory.count == 0)
         fab_rescue_warn(offload, survey.first_failure, strlen(survey.first_failure));

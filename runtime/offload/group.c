@@ -148,6 +148,6 @@ int fab_offload_blocker(const struct fab_offload_op *op)
 
 unsigned fab_offload_transport(const struct fab_offload_op *op)
 {
-    const struct fab_link *link = op->stream->contact->peer->link;
+    const struct fab_link *link = op->stream->tether->peer->link;
     return link ? link->transport : 0;
 }

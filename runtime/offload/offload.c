@@ -19,9 +19,9 @@ fab_status fab_stream_create(struct fab_offload *offload, uint64_t id, int aggre
                              struct fab_stream **created)
 {
     struct fab_aggregator *listed = offload->listed[aggregator];
-    if (!listed->contact.peer)
-        FAB_TRY(fab_contact_open(&listed->contact, offload->net, &offload->directory.introduction,
-                                 listed));
+    if (!listed->tether.peer)
+        FAB_TRY(fab_tether_open(&listed->tether, offload->net, &offload->directory.introduction,
+                                listed));
     struct fab_stream *stream = malloc(sizeof *stream);
     char *results = aligned_alloc(FAB_CACHE_LINE, FAB_STREAM_WINDOW_MAX * FAB_PIECE_BYTES);
     if (!stream || !results) {
@@ -29,7 +29,7 @@ fab_status fab_stream_create(struct fab_offload *offload, uint64_t id, int aggre
         free(results);
         return fab_fail_memory("an aggregator's results");
     }
-    *stream = (struct fab_stream){offload, .id = id, &listed->contact, .results = results};
+    *stream = (struct fab_stream){offload, .id = id, &listed->tether, .results = results};
     fab_list_init(&stream->ops);
     fab_list_append(&offload->streams, &stream->node);
     *created = stream;
@@ -71,12 +71,12 @@ static struct fab_stream *find_stream(struct fab_offload *offload, uint64_t id)
 static void hear_aggregator(struct fab_aggregator *aggregator, struct fab_stream *stream,
                             const struct fab_header *header, const void *payload)
 {
-    fab_contact_hear(&aggregator->contact);
+    fab_tether_hear(&aggregator->tether);
     if (header->type == FAB_DOWN_PROFILE && header->bytes == sizeof aggregator->profile) {
         memcpy(&aggregator->profile, payload, sizeof aggregator->profile);
         aggregator->profile.host[sizeof aggregator->profile.host - 1] = '\0';
         aggregator->profiled = true;
-    } else if (!stream || stream->contact != &aggregator->contact) {
+    } else if (!stream || stream->tether != &aggregator->tether) {
         return;
     } else if (header->type == FAB_DOWN_CLOSED && stream->orphaned) {
         destroy(stream);
@@ -113,13 +113,12 @@ static void tend(struct fab_watch *timer, bool expired)
             continue;
         double timeout = fab_container_of(stream->ops.next, struct fab_offload_op, node)->timeout;
         if (stream->state != FAB_STREAM_CUT)
-            fab_contact_check(stream->contact, fab_contact_patience(timeout));
+            fab_tether_check(stream->tether, fab_tether_patience(offload->net, timeout));
     }
     if (moved)
         fab_net_rouse(offload->net);
     bool busy = rescuing && !fab_list_empty(&offload->net->peers_with_mail) && moved;
-    fab_service_set_deadline(&offload->net->service, timer,
-                             busy ? BUSY_PERIOD : FAB_CONTACT_PERIOD);
+    fab_service_set_deadline(&offload->net->service, timer, busy ? BUSY_PERIOD : FAB_TETHER_PERIOD);
 }
 
 static void start(struct fab_offload *offload, const struct fab_settings *settings)
@@ -129,7 +128,7 @@ static void start(struct fab_offload *offload, const struct fab_settings *settin
     fab_list_init(&offload->unclaimed);
     fab_outsiders_accept(offload->net, settings->aggregator_key, hear, offload);
     fab_watch_init(&offload->timer, -1, tend);
-    fab_service_set_deadline(&offload->net->service, &offload->timer, FAB_CONTACT_PERIOD);
+    fab_service_set_deadline(&offload->net->service, &offload->timer, FAB_TETHER_PERIOD);
     if (offload->net->rank == 0 && (directory->status = fab_directory_survey(offload, settings)))
         snprintf(directory->verdict, sizeof directory->verdict, "%s", fab_last_error());
 }
@@ -154,7 +153,7 @@ fab_status fab_offload_open(struct fab_net *net, const struct fab_settings *sett
         return fab_fail((fab_status)directory->status, "%s", directory->verdict);
     for (int i = 0; net->rank > 0 && i < directory->count; i++) {
         offload->listed[i] = &offload->aggregators[i];
-        offload->listed[i]->contact.address = directory->addresses[i];
+        offload->listed[i]->tether.address = directory->addresses[i];
     }
     return FAB_OK;
 }

@@ -18,7 +18,7 @@ void fab_stream_say(const struct fab_stream *stream, enum fab_offload_type type,
                     const void *payload, size_t bytes)
 {
     struct fab_header header = fab_offload_header(type, stream->id, stream->sent, bytes);
-    fab_peer_post(stream->contact->peer, &header, payload);
+    fab_peer_post(stream->tether->peer, &header, payload);
 }
 
 void fab_stream_submit(struct fab_stream *stream, struct fab_offload_op *op)
@@ -61,9 +61,9 @@ static void send_pieces(struct fab_stream *stream, struct fab_link *link)
 
 void fab_stream_advance(struct fab_stream *stream)
 {
-    struct fab_peer *peer = stream->contact->peer;
+    struct fab_peer *peer = stream->tether->peer;
     if (stream->state != FAB_STREAM_CUT && peer->lost_at) {
-        fab_contact_fate(stream->contact);
+        fab_tether_fate(stream->tether);
         fab_stream_cut(stream);
     }
     if (stream->state == FAB_STREAM_CUT) {
@@ -149,7 +149,7 @@ void fab_stream_hear(struct fab_stream *stream, const struct fab_header *header,
     if (header->type == FAB_DOWN_DISMISSED)
         fab_error_set("%.*s", (int)header->bytes, header->bytes ? (const char *)payload : "");
     else if (!obey(stream, header, payload))
-        fab_error_set("the aggregator %s sent a malformed message", stream->contact->address.name);
+        fab_error_set("the aggregator %s sent a malformed message", stream->tether->address.name);
     else
         return;
     fab_stream_cut(stream);

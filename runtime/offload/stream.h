@@ -2,8 +2,8 @@
 #ifndef FAB_RUNTIME_OFFLOAD_STREAM_H
 #define FAB_RUNTIME_OFFLOAD_STREAM_H
 
-#include "runtime/offload/contact.h"
 #include "runtime/offload/offload.h"
+#include "runtime/offload/tether.h"
 
 /* The aggregators that answered rank 0 at start-up. Every rank has the same. */
 struct fab_directory {
@@ -16,7 +16,7 @@ struct fab_directory {
 };
 
 struct fab_aggregator {
-    struct fab_contact contact;
+    struct fab_tether tether;
     struct fab_profile profile;
     bool profiled;
 };
@@ -56,7 +56,7 @@ struct fab_stream {
     struct fab_offload *offload;
     struct fab_list node;
     uint64_t id;
-    struct fab_contact *contact;
+    struct fab_tether *tether;
     int levels, next_rank;
     enum fab_stream_state state;
     bool moved, cancelled;

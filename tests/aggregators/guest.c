@@ -2,7 +2,7 @@
  *
  *   usage: guest PORT SCENARIO */
 #include "runtime/net/outsider.h"
-#include "runtime/offload/contact.h"
+#include "runtime/offload/tether.h"
 #include "tests/collectives/check.h"
 
 #include <stdlib.h>
@@ -12,7 +12,7 @@
 enum { STREAM = 77, GUESTS_MAX = 32 };
 
 struct guest {
-    struct fab_contact contact;
+    struct fab_tether tether;
     struct fab_list mailbox;
     bool has_mail;
 };
@@ -35,7 +35,7 @@ static const struct fab_fragment *expect(struct guest *guest, enum fab_offload_t
 {
     static struct fab_fragment *last;
     free(last);
-    SUCCEEDS(fab_contact_await(&guest->contact, &guest->has_mail, 8 * PATIENCE));
+    SUCCEEDS(fab_tether_await(&guest->tether, &guest->has_mail, 8 * PATIENCE));
     last = fab_container_of(guest->mailbox.next, struct fab_fragment, node);
     fab_list_remove(&last->node);
     guest->has_mail = !fab_list_empty(&guest->mailbox);
@@ -47,7 +47,7 @@ static const struct fab_fragment *expect(struct guest *guest, enum fab_offload_t
 static void say(struct guest *guest, enum fab_offload_type type, uint32_t piece)
 {
     struct fab_header header = fab_offload_header(type, STREAM, piece, 0);
-    fab_peer_post(guest->contact.peer, &header, NULL);
+    fab_peer_post(guest->tether.peer, &header, NULL);
 }
 
 /* All that the guest has said is dealt with, and has brought no answer. */
@@ -59,7 +59,7 @@ static void expect_nothing(struct guest *guest)
 
 static void expect_drop(struct guest *guest)
 {
-    FAILS(fab_contact_await(&guest->contact, &guest->has_mail, 8 * PATIENCE), FAB_ERR_PEER,
+    FAILS(fab_tether_await(&guest->tether, &guest->has_mail, 8 * PATIENCE), FAB_ERR_PEER,
           "was lost: .*(left|ended|dropped|given up)");
 }
 
@@ -68,9 +68,9 @@ static struct guest *visit(uint64_t job)
     struct fab_introduction introduction = {{job, job}, 4, .name = "by\033hand"};
     CHECK(guest_count < GUESTS_MAX);
     struct guest *guest = &guests[guest_count++];
-    guest->contact.address = address;
+    guest->tether.address = address;
     fab_list_init(&guest->mailbox);
-    SUCCEEDS(fab_contact_open(&guest->contact, &net, &introduction, guest));
+    SUCCEEDS(fab_tether_open(&guest->tether, &net, &introduction, guest));
     expect(guest, FAB_DOWN_PROFILE);
     return guest;
 }
@@ -78,7 +78,7 @@ static struct guest *visit(uint64_t job)
 static void join_as(struct guest *guest, struct fab_join join)
 {
     struct fab_header header = fab_offload_header(FAB_UP_JOIN, STREAM, 0, sizeof join);
-    fab_peer_post(guest->contact.peer, &header, &join);
+    fab_peer_post(guest->tether.peer, &header, &join);
 }
 
 /* Returns the window. */
@@ -111,7 +111,7 @@ static struct fab_header piece_of(uint32_t number)
 static void send_value(struct guest *guest, uint32_t number, float value)
 {
     struct fab_header header = piece_of(number);
-    fab_peer_post(guest->contact.peer, &header, &value);
+    fab_peer_post(guest->tether.peer, &header, &value);
 }
 
 static void expect_sum(struct guest **children, int count, uint32_t number, float sum)
@@ -227,7 +227,7 @@ static void malformed(void)
         send_value(children[1], 0, 1);
         send_value(children[0], 0, 1);
         expect_sum(children, 2, 0, 2);
-        fab_peer_post(children[0]->contact.peer, &pieces[i], payload);
+        fab_peer_post(children[0]->tether.peer, &pieces[i], payload);
         expect_drop(children[0]);
         expect(children[1], FAB_DOWN_DISMISSED);
         expect_nothing(children[1]);

@@ -167,7 +167,8 @@ four_hosts_of_two_ranks_cross_verbs() {
 # h4 only aggregates. Each of its three guests has at least two calls of 256 packets for it.
 four_hosts_aggregate_over_verbs() {
     local before after
-    local job=(--host 'h1:2,h2:2,h3:1' --aggregators h4 -x 'FABCOLL_TRANSPORT=shm,verbs')
+    local job=(--host 'h1:2,h2:2,h3:1' --aggregators h4 -x 'FABCOLL_TRANSPORT=shm,verbs'
+        -x FABCOLL_PATH_TIMEOUT=60)
     mapfile -t before < <(received)
     launch "${job[@]}" fabbench allreduce -m 1M:1M -i 1 --check --algo innetwork
     mapfile -t after < <(received)

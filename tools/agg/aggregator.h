@@ -3,7 +3,7 @@
 #ifndef FAB_TOOLS_AGG_AGGREGATOR_H
 #define FAB_TOOLS_AGG_AGGREGATOR_H
 
-#include "runtime/offload/contact.h"
+#include "runtime/offload/tether.h"
 #include "tools/agg/pool.h"
 
 struct agg_server {
@@ -22,8 +22,8 @@ struct agg_party {
     struct fab_list node;
     struct agg_server *server;
     struct fab_peer *peer;
-    struct agg_job *job;        /* NULL until it has introduced itself */
-    struct fab_contact contact; /* open if we called on it */
+    struct agg_job *job;      /* NULL until it has introduced itself */
+    struct fab_tether tether; /* open if we called on it */
     int usual_child;
     bool dropped;
     size_t unread; /* bytes that wait for its link to take them */

@@ -58,23 +58,23 @@ fab_status agg_party_visit(struct agg_job *job, const struct fab_aggregator_addr
 {
     fab_list_each (node, &job->server->parties) {
         *parent = party_at(node);
-        if ((*parent)->job == job && (*parent)->contact.peer &&
-            memcmp(&(*parent)->contact.address, address, sizeof *address) == 0)
+        if ((*parent)->job == job && (*parent)->tether.peer &&
+            memcmp(&(*parent)->tether.address, address, sizeof *address) == 0)
             return FAB_OK;
     }
     *parent = NULL;
     struct agg_party *party = create(job->server);
     if (!party)
         return fab_fail_memory("a link to an aggregator");
-    party->contact.address = *address;
+    party->tether.address = *address;
     fab_status status =
-        fab_contact_open(&party->contact, &job->server->net, &job->introduction, party);
+        fab_tether_open(&party->tether, &job->server->net, &job->introduction, party);
     if (status != FAB_OK) {
         fab_list_remove(&party->node);
         free(party);
         return status;
     }
-    party->peer = party->contact.peer;
+    party->peer = party->tether.peer;
     party->job = job;
     *parent = party;
     return FAB_OK;
@@ -193,7 +193,7 @@ static fab_status hear_guest(struct agg_party *guest, const struct fab_header *h
 static fab_status hear_parent(struct agg_party *parent, const struct fab_header *header,
                               const void *payload)
 {
-    fab_contact_hear(&parent->contact);
+    fab_tether_hear(&parent->tether);
     struct agg_stream *stream = agg_stream_find(parent->job, header->key.comm);
     return stream && stream->parent == parent && header->type >= FAB_DOWN_HOLD
                ? agg_stream_hear_parent(stream, header, payload)
@@ -208,9 +208,9 @@ void agg_party_hear(struct fab_peer *peer, const struct fab_header *header, cons
         return;
     if (!party && (party = peer->context = create(server)))
         party->peer = peer;
-    fab_status status = !party                ? fab_fail_memory("a guest")
-                        : party->contact.peer ? hear_parent(party, header, payload)
-                                              : hear_guest(party, header, payload);
+    fab_status status = !party               ? fab_fail_memory("a guest")
+                        : party->tether.peer ? hear_parent(party, header, payload)
+                                             : hear_guest(party, header, payload);
     if (status != FAB_OK)
         drop(server, peer);
     fab_net_rouse(&server->net);
@@ -223,14 +223,14 @@ static void part_with(struct agg_party *party)
     struct agg_job *job = party->job;
     if (job) {
         fab_list_each (node, &job->streams) {
-            if (party->contact.peer)
-                fab_contact_fate(&party->contact);
+            if (party->tether.peer)
+                fab_tether_fate(&party->tether);
             else
                 fab_error_set("the aggregator on %s lost its link from %s: %s",
                               job->server->net.card.host, party->peer->host, party->peer->fate);
             agg_stream_forget(agg_stream_at(node), party);
         }
-        job->figures.links -= !party->contact.peer;
+        job->figures.links -= !party->tether.peer;
     }
     fab_list_remove(&party->node);
     free(party);

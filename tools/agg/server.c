@@ -6,6 +6,8 @@
 #include "tools/agg/stream.h"
 #include "tools/common/json.h"
 
+#include <malloc.h>
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/signalfd.h>
@@ -62,7 +64,8 @@ static void tend(struct agg_server *server)
             agg_stream_tend(stream);
             if (stream->parent &&
                 (stream->ascent == AGG_WANTING_ABOVE || stream->answered != stream->folded))
-                fab_contact_check(&stream->parent->contact, FAB_CONTACT_PATIENCE);
+                fab_tether_check(&stream->parent->tether,
+                                 fab_tether_patience(&server->net, INFINITY));
         }
     }
 }
@@ -74,7 +77,7 @@ static void doze(struct agg_server *server)
     if (!pass(server))
         fab_net_sleep(&server->net, ticket,
                       fab_list_empty(&server->net.outsiders.peers) ? FAB_FOREVER
-                                                                   : FAB_CONTACT_PERIOD);
+                                                                   : FAB_TETHER_PERIOD);
     fab_net_disarm(&server->net);
 }
 
@@ -89,7 +92,7 @@ static void run(struct daemon *daemon)
             agg_parties_sweep(server, false);
             swept_at = now;
         }
-        if (now - tended_at >= FAB_CONTACT_PERIOD) {
+        if (now - tended_at >= FAB_TETHER_PERIOD) {
             tend(server);
             tended_at = now;
         }
@@ -156,6 +159,10 @@ fab_status agg_serve(const struct agg_options *options)
     fab_list_init(&daemon.server.parties);
     fab_list_init(&daemon.server.jobs);
     fab_list_init(&daemon.server.busy);
+
+    /* Links keep a copy of each result until it is acknowledged. That memory is needed again at
+     * once, and would otherwise go back to the kernel and be faulted in for every window. */
+    mallopt(M_TRIM_THRESHOLD, 64 * FAB_MIB);
 
     sigset_t ending;
     sigemptyset(&ending);

@@ -1,14 +1,14 @@
 #include "tools/agg/status.h"
 
 #include "runtime/net/outsider.h"
-#include "runtime/offload/contact.h"
+#include "runtime/offload/tether.h"
 #include "tools/common/json.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
 struct query {
-    struct fab_contact contact;
+    struct fab_tether tether;
     struct fab_report report;
     size_t jobs;
     bool answered;
@@ -97,18 +97,18 @@ static fab_status ask(struct fab_net *net, const struct fab_settings *settings, 
 {
     struct fab_header header = fab_offload_header(FAB_UP_QUERY, 0, 0, 0);
     fab_outsiders_accept(net, settings->aggregator_key, hear, NULL);
-    FAB_TRY(fab_contact_open(&query->contact, net, NULL, query));
-    fab_peer_post(query->contact.peer, &header, NULL);
-    return fab_contact_await(&query->contact, &query->answered,
-                             fab_contact_patience(settings->timeout));
+    FAB_TRY(fab_tether_open(&query->tether, net, NULL, query));
+    fab_peer_post(query->tether.peer, &header, NULL);
+    return fab_tether_await(&query->tether, &query->answered,
+                            fab_tether_patience(net, settings->timeout));
 }
 
 fab_status agg_status(const struct agg_options *options, const char *aggregator)
 {
     struct query query = {0};
     struct fab_net net;
-    FAB_TRY(fab_aggregator_address_parse(aggregator, &query.contact.address));
-    FAB_TRY(fab_aggregator_address_resolve(&query.contact.address));
+    FAB_TRY(fab_aggregator_address_parse(aggregator, &query.tether.address));
+    FAB_TRY(fab_aggregator_address_resolve(&query.tether.address));
     FAB_TRY(fab_net_open_alone(&net, &options->settings, 0, 0));
     fab_lock(&net.lock);
     fab_status status = ask(&net, &options->settings, &query);

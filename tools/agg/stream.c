@@ -9,7 +9,7 @@
 /* How long a stream may keep slots while nothing moves. Pieces can be asked for again, at the
  * cost of a round trip. Results cannot, so giving those up makes the job fall back. */
 enum {
-    PERIODS_TO_HOLD = FAB_SECOND / FAB_CONTACT_PERIOD,
+    PERIODS_TO_HOLD = FAB_SECOND / FAB_TETHER_PERIOD,
     PERIODS_TO_ABANDON = 10 * PERIODS_TO_HOLD,
 };
 

@@ -1,4 +1,4 @@
-#include "runtime/offload/contact.h"
+#include "runtime/offload/tether.h"
 
 #include "base/text.h"
 #include "runtime/net/outsider.h"
@@ -48,53 +48,53 @@ fab_status fab_aggregator_address_resolve(struct fab_aggregator_address *address
     return FAB_OK;
 }
 
-fab_status fab_contact_open(struct fab_contact *contact, struct fab_net *net,
-                            const struct fab_introduction *introduction, void *context)
+fab_status fab_tether_open(struct fab_tether *tether, struct fab_net *net,
+                           const struct fab_introduction *introduction, void *context)
 {
-    contact->peer =
-        fab_outsider_visit(net, &contact->address.ip, contact->address.port, contact->address.rail);
-    if (!contact->peer)
+    tether->peer =
+        fab_outsider_visit(net, &tether->address.ip, tether->address.port, tether->address.rail);
+    if (!tether->peer)
         return fab_fail_memory("a link to an aggregator");
-    contact->peer->context = context;
+    tether->peer->context = context;
     if (introduction) {
         struct fab_header header = fab_offload_header(FAB_UP_INTRODUCE, 0, 0, sizeof *introduction);
-        fab_peer_post(contact->peer, &header, introduction);
+        fab_peer_post(tether->peer, &header, introduction);
     }
     return FAB_OK;
 }
 
-void fab_contact_check(struct fab_contact *contact, int64_t patience)
+void fab_tether_check(struct fab_tether *tether, int64_t patience)
 {
     /* Time in which this process was not looking does not count against the other. */
     int64_t now = fab_clock_now();
-    contact->silence += (int64_t)fab_min(now - contact->checked_at, 2 * FAB_CONTACT_PERIOD);
-    contact->checked_at = now;
-    if (contact->silence >= patience && contact->pinged) {
-        fab_error_set("it has not answered for %.2g s", (double)patience / FAB_SECOND);
-        fab_peer_lose(contact->peer);
-    } else if (contact->silence >= patience / 8 && !contact->pinged) {
+    tether->silence += (int64_t)fab_min(now - tether->checked_at, 2 * FAB_TETHER_PERIOD);
+    tether->checked_at = now;
+    if (tether->silence >= patience && tether->pinged) {
+        fab_error_set("it has not answered for %.3g s", (double)patience / FAB_SECOND);
+        fab_peer_lose(tether->peer);
+    } else if (tether->silence >= patience / 8 && !tether->pinged) {
         struct fab_header ping = fab_offload_header(FAB_UP_PING, 0, 0, 0);
-        fab_peer_post(contact->peer, &ping, NULL);
-        contact->pinged = true;
+        fab_peer_post(tether->peer, &ping, NULL);
+        tether->pinged = true;
     }
 }
 
-fab_status fab_contact_await(struct fab_contact *contact, const bool *answered, int64_t patience)
+fab_status fab_tether_await(struct fab_tether *tether, const bool *answered, int64_t patience)
 {
-    struct fab_net *net = contact->peer->net;
-    while (!*answered && !contact->peer->lost_at) {
+    struct fab_net *net = tether->peer->net;
+    while (!*answered && !tether->peer->lost_at) {
         unsigned ticket = fab_net_arm(net, FAB_BELL_NO_BOARD);
         if (!fab_net_poll(net))
-            fab_net_sleep(net, ticket, FAB_CONTACT_PERIOD);
+            fab_net_sleep(net, ticket, FAB_TETHER_PERIOD);
         fab_net_disarm(net);
-        fab_contact_check(contact, patience);
+        fab_tether_check(tether, patience);
     }
-    return *answered ? FAB_OK : fab_contact_fate(contact);
+    return *answered ? FAB_OK : fab_tether_fate(tether);
 }
 
-fab_status fab_contact_fate(const struct fab_contact *contact)
+fab_status fab_tether_fate(const struct fab_tether *tether)
 {
-    return fab_fail(FAB_ERR_PEER, "the aggregator %s:%d %s: %s", contact->address.name,
-                    contact->address.port, contact->peer->link ? "was lost" : "cannot be used",
-                    contact->peer->fate);
+    return fab_fail(FAB_ERR_PEER, "the aggregator %s:%d %s: %s", tether->address.name,
+                    tether->address.port, tether->peer->link ? "was lost" : "cannot be used",
+                    tether->peer->fate);
 }
