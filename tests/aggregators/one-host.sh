@@ -39,12 +39,12 @@ test_memory_does_not_grow_with_the_message() {
 
 test_protocol() {
     local scenario
-    start_fabagg localhost --slots 16
-    for scenario in order isolation stall fairness; do
-        succeeds "$programs/guest" "$port" "$scenario"
-        await status_is '.jobs == [] and .slots_used == 0'
+    # Only one of them is to be taken for stalled, however slow the machine.
+    for scenario in order:600 isolation:600 fairness:600 stall:2; do
+        FABCOLL_PATH_TIMEOUT=${scenario#*:} start_fabagg localhost --slots 16
+        succeeds "$programs/guest" "$port" "${scenario%:*}"
+        stop_fabagg
     done
-    stop_fabagg
 }
 
 test_malformed_input_drops_that_link_only() {
@@ -124,11 +124,11 @@ test_stalled_and_dead_jobs_free_their_slots() {
 
 test_a_stopped_aggregator_is_given_up() {
     start_fabagg localhost
-    start_storm trial "$seed" 1000000 -np 3 -x FABCOLL_TIMEOUT=6
+    start_storm trial "$seed" 1000000 -np 3 -x FABCOLL_TIMEOUT=10
     await grep -q running trial/out
     kill -STOP "$fabagg"
     finish_storm trial "$job"
-    expect_one_warning trial/err 'falling back .* has not answered for 3 s'
+    expect_one_warning trial/err 'falling back .* has not answered for 5 s'
 }
 
 test_killing_it_at_random() {

@@ -6,12 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* How long a stream may keep slots while nothing moves. Pieces can be asked for again, at the
- * cost of a round trip. Results cannot, so giving those up makes the job fall back. */
-enum {
-    PERIODS_TO_HOLD = FAB_SECOND / FAB_TETHER_PERIOD,
-    PERIODS_TO_ABANDON = 10 * PERIODS_TO_HOLD,
-};
+/* How long a stream may keep slots while nothing moves, in the net's ticks: 1 s and 10 s by
+ * default. Pieces can be asked for again, at the cost of a round trip. Results cannot, so giving
+ * those up makes the job fall back. */
+enum { TICKS_TO_HOLD = 4, TICKS_TO_ABANDON = 40 };
 
 static void say(struct agg_party *party, uint64_t id, enum fab_offload_type type, uint32_t piece,
                 const char *text)
@@ -250,11 +248,12 @@ void agg_stream_forget(struct agg_stream *stream, const struct agg_party *party)
 void agg_stream_tend(struct agg_stream *stream)
 {
     stream->idle_periods = stream->slots > 0 ? stream->idle_periods + 1 : 0;
-    if (stream->idle_periods >= PERIODS_TO_ABANDON) {
-        fab_error_set("the aggregator on %s could not pass results on for %d s",
-                      stream->job->server->net.card.host, PERIODS_TO_ABANDON / PERIODS_TO_HOLD);
+    int64_t ticks = stream->idle_periods * FAB_TETHER_PERIOD / stream->job->server->net.tick;
+    if (ticks >= TICKS_TO_ABANDON) {
+        fab_error_set("the aggregator on %s could not pass results on to a rank",
+                      stream->job->server->net.card.host);
         agg_stream_abandon(stream);
-    } else if (stream->idle_periods == PERIODS_TO_HOLD) {
+    } else if (ticks >= TICKS_TO_HOLD) {
         agg_stream_hold(stream, stream->folded);
     }
 }
