@@ -202,7 +202,8 @@ static void fairness(void)
 
     struct guest *late = visit(3);
     join_as(late, (struct fab_join){6, 0, 6, .levels = 1});
-    CHECK(memmem(expect(late, FAB_DOWN_DISMISSED)->payload, 64, "is full", 7));
+    const struct fab_fragment *refusal = expect(late, FAB_DOWN_DISMISSED);
+    CHECK(memmem(refusal->payload, refusal->header.bytes, "is full", 7));
 }
 
 static void malformed(void)

@@ -123,6 +123,7 @@ test_stalled_and_dead_jobs_free_their_slots() {
 }
 
 test_a_stopped_aggregator_is_given_up() {
+    [ -z "${SANITIZED:-}" ] || omit "it mostly waits, and then falls back as after a kill"
     start_fabagg localhost
     start_storm trial "$seed" 1000000 -np 3 -x FABCOLL_TIMEOUT=10
     await grep -q running trial/out

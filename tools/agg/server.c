@@ -135,6 +135,7 @@ static fab_status serve(struct daemon *daemon, const struct agg_options *options
 
     announce(server, options->json);
     run(daemon);
+    server->net.outsiders.deliver = NULL;
     agg_parties_sweep(server, true);
     return FAB_OK;
 }
