@@ -173,6 +173,8 @@ fab_status fab_init(const fab_config *config, fab_comm **world)
     }
     if (status != FAB_OK)
         destroy(engine);
+    else
+        engine->recorder.journal->joined = true;
     return status;
 }
 

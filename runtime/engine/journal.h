@@ -45,8 +45,8 @@ struct fab_journal {
     uint64_t finished; /* less than that by the number of requests that are running */
     struct fab_journal_entry ring[FAB_JOURNAL_ENTRIES];
     struct fab_journal_wait wait;
-    uint64_t job; /* the same on all ranks; another number until `joined` */
-    uint8_t joined;
+    uint64_t job;   /* the same on all ranks; another number until they have met */
+    uint8_t joined; /* fab_init() has returned */
     char host[FAB_HOST_NAME_BYTES];
     char run[48]; /* the launcher's public name for the job */
     char failure[FAB_SENTENCE_MAX];

@@ -77,7 +77,6 @@ void fab_recorder_join(struct fab_engine *engine)
     struct fab_net *net = &engine->net;
     fab_lock(&net->lock);
     recorder->journal->job = fab_siphash(net->roster.secret, "job", strlen("job"));
-    recorder->journal->joined = true;
     if (recorder->fd >= 0 && net->roster.layout.hosts > 1 &&
         fab_layout_local_index(&net->roster.layout, net->rank) == 0)
         list_hosts(recorder, net);
@@ -117,7 +116,7 @@ static struct fab_journal_entry entry_of(const fab_request *request)
 }
 
 /* Programs poll with probes, which would crowd out all else, so those only count as running. */
-void fab_recorder_note_message(const fab_request *request)
+void fab_recorder_note_other(const fab_request *request)
 {
     struct fab_recorder *recorder = &request->comm->engine->recorder;
     struct fab_journal_entry entry = entry_of(request);
@@ -206,7 +205,8 @@ static void print_calls(const struct fab_journal *journal, enum fab_log_level le
 void fab_recorder_dump(fab_comm *comm)
 {
     struct fab_recorder *recorder = &comm->engine->recorder;
-    snprintf(recorder->journal->failure, sizeof recorder->journal->failure, "%s", comm->cause.sentence);
+    snprintf(recorder->journal->failure, sizeof recorder->journal->failure, "%s",
+             comm->cause.sentence);
     if (recorder->dumped)
         return;
     recorder->dumped = true;

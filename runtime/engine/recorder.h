@@ -32,8 +32,8 @@ void fab_recorder_look(struct fab_engine *engine, int64_t now);
 /* A request has failed with its communicator. The first time, this tells of the recent calls. */
 void fab_recorder_dump(fab_comm *comm);
 
-/* Every request that starts must be noted, through this or fab_recorder_note(). */
-void fab_recorder_note_message(const fab_request *request);
+/* For a request that has just started and is no collective call; those note themselves. */
+void fab_recorder_note_other(const fab_request *request);
 
 void fab_recorder_trace_begin(fab_request *request) __attribute__((cold));
 void fab_recorder_trace_end(const fab_request *request) __attribute__((cold));
