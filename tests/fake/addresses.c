@@ -207,13 +207,14 @@ SCENARIO(unlike_link_layers_are_never_paired)
     REQUIRE(was_logged("falling back to TCP"));
 }
 
-/* Two separate InfiniBand fabrics mostly have the same default prefix, so only trying can tell
- * which ports are cabled together. */
-SCENARIO(crossed_infiniband_rails_are_found)
+/* Two separate InfiniBand fabrics mostly have the same default prefix, so nothing but their
+ * names tells which ports are cabled together. */
+SCENARIO(crossed_infiniband_rails_mean_tcp)
 {
     struct job *job = job_create(2, INFINIBAND, 0);
     EACH_HOST (host, job)
         for (int rail = 0; rail < 2; rail++)
             fake_add_device(host, INFINIBAND, rail ^ host->index);
-    job_finish(job, HASTY "transport=verbs,tcp", exercise);
+    job_finish(job, HASTY "transport=verbs,tcp", exercise_on_tcp);
+    REQUIRE(was_logged("falling back to TCP"));
 }

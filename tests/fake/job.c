@@ -1,11 +1,11 @@
 #include "tests/fake/job.h"
 
-struct job *job_create(int size, int link_layer, int rails)
+struct job *job_create(int hosts, int link_layer, int rails)
 {
     struct job *job = calloc(1, sizeof *job);
-    REQUIRE(job && pthread_barrier_init(&job->barrier, NULL, size) == 0);
-    job->fabric = fake_fabric_create(size);
-    job->size = size;
+    REQUIRE(job);
+    job->fabric = fake_fabric_create(hosts);
+    job->size = hosts;
     EACH_HOST (host, job)
         for (int rail = 0; rail < rails; rail++)
             fake_add_device(host, link_layer, rail);
@@ -74,19 +74,21 @@ void job_run(struct job *job, const char *settings, void (*body)(struct rank *ra
 {
     job->settings = settings;
     job->body = body;
+    REQUIRE(pthread_barrier_init(&job->barrier, NULL, job->size) == 0);
     for (int index = 0; index < job->size; index++) {
         struct rank *rank = &job->ranks[index];
-        *rank = (struct rank){.job = job, .index = index, .host = &job->fabric->hosts[index]};
+        struct fake_host *host = &job->fabric->hosts[index * job->fabric->host_count / job->size];
+        *rank = (struct rank){.job = job, .index = index, .host = host};
         REQUIRE(pthread_create(&rank->thread, NULL, run_rank, rank) == 0);
     }
     for (int index = 0; index < job->size; index++)
         pthread_join(job->ranks[index].thread, NULL);
+    pthread_barrier_destroy(&job->barrier);
 }
 
 void job_close(struct job *job)
 {
     close_fabric(job->fabric);
-    pthread_barrier_destroy(&job->barrier);
     free(job);
 }
 

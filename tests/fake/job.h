@@ -1,4 +1,4 @@
-/* A job on a fake fabric: each rank is a thread on a host of its own, and uses the public API. */
+/* A job on a fake fabric: each rank is a thread on a fake host, and uses the public API. */
 #ifndef FAB_TESTS_FAKE_JOB_H
 #define FAB_TESTS_FAKE_JOB_H
 
@@ -33,8 +33,9 @@ struct job {
     struct rank ranks[FAKE_HOSTS_MAX];
 };
 
-/* Each host gets `rails` devices, and the n-th is on network n. */
-struct job *job_create(int size, int link_layer, int rails);
+/* Each host gets `rails` devices, and the n-th is on network n. It has one rank, unless the job's
+ * size is then raised. */
+struct job *job_create(int hosts, int link_layer, int rails);
 
 /* Runs `body` on each rank between fab_init and fab_finalize, which must succeed. */
 void job_run(struct job *job, const char *settings, void (*body)(struct rank *rank));
@@ -47,7 +48,7 @@ void job_finish(struct job *job, const char *settings, void (*body)(struct rank 
 
 #define EACH_HOST(host, job)                                                                       \
     for (struct fake_host * (host) = (job)->fabric->hosts;                                         \
-         (host) < (job)->fabric->hosts + (job)->size; (host)++)
+         (host) < (job)->fabric->hosts + (job)->fabric->host_count; (host)++)
 
 static inline struct fake_port *port_of(const struct job *job, int host, int device)
 {

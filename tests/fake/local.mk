@@ -34,6 +34,7 @@ tests_fake_scenario_SOURCES = \
 	tests/fake/adapters.c \
 	tests/fake/addresses.c \
 	tests/fake/buffers.c \
+	tests/fake/chaos.c \
 	tests/fake/cuts.c \
 	tests/fake/failing_calls.c \
 	tests/fake/outages.c \

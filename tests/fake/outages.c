@@ -36,6 +36,25 @@ SCENARIO(a_rail_is_used_again_when_it_returns)
     job_finish(job_create(3, INFINIBAND, 2), HASTY, lose_each_rail_in_turn);
 }
 
+static void borrow_a_rail(struct rank *rank)
+{
+    struct fake_port *port = port_of(rank->job, 0, 0);
+    await_use(rank, 0);
+    await_use(rank, 1);
+    BETWEEN_CALLS(rank, fake_cut(port, FAKE_DROPS));
+    exercise(rank);
+    BETWEEN_CALLS(rank, fake_mend(port));
+    await_use(rank, 0);
+}
+
+SCENARIO(ranks_of_one_host_borrow_each_others_rails)
+{
+    struct job *job = job_create(2, ROCE, 2);
+    job->size = 4;
+    job_finish(job, HASTY "transport=shm,verbs", borrow_a_rail);
+    REQUIRE(was_logged("is reached through fake1:1"));
+}
+
 static void use_a_late_port(struct rank *rank)
 {
     exercise_on_verbs(rank);

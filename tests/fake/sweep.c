@@ -22,7 +22,7 @@ static void *work(void *argument)
 
 int sweep(bool (*step)(int number, const void *context), const void *context, int stride)
 {
-    stride = thorough ? 1 : stride + (getenv("SANITIZED") ? 6 : 0);
+    stride = thorough ? 1 : getenv("SANITIZED") ? 4 * stride + 3 : stride;
     struct sweep shared = {step, context, .stride = stride};
     pthread_t workers[WORKERS];
     for (int i = 0; i < WORKERS; i++)

@@ -208,7 +208,6 @@ static void abort_amid_writes(struct rank *rank)
     }
     REQUIRE(fab_wait(&request) != FAB_OK);
     watch(rank, rank->registered, true);
-    set_speed(rank, 0);
     meet(rank);
     usleep(200000); /* three more fragments' time */
     require_moved(rank, 0, 0);

@@ -96,7 +96,7 @@ int ibv_get_async_event(struct ibv_context *context, struct ibv_async_event *eve
         return -1;
     if (!subject_of(event))
         fake->object.unacknowledged--;
-    if (event->event_type == IBV_EVENT_QP_LAST_WQE_REACHED)
+    else if (event->event_type == IBV_EVENT_QP_LAST_WQE_REACHED)
         FAKE(qp, event->element.qp)->last_receive_told = true;
     return 0;
 }

@@ -133,7 +133,7 @@ struct fake_fabric {
     char violation[256]; /* the first */
 
     struct fab_list objects, busy_pairs, held_packets;
-    uint32_t keys_made;
+    uint32_t keys_made, draws;
     pthread_t thread;
     pthread_cond_t changed;
     int64_t wakes_at;

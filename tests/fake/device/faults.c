@@ -109,6 +109,7 @@ void fake_revive(struct fake_device *device)
 void fake_describe(const struct fake_host *host, FILE *file)
 {
     const struct fake_fabric *fabric = host->fabric;
+    fprintf(file, "seed %d; ", (int)fabric->seed);
     fprintf(file, "on %s; violation: %s\n", host->name,
             *fabric->violation ? fabric->violation : "none");
     for (const struct fake_trap *trap = fabric->traps; trap < fabric->traps + FAKE_TRAPS_MAX;

@@ -48,12 +48,15 @@ static uint64_t fingerprint(struct fake_qp *qp, const struct fake_send *send)
     return hash;
 }
 
+static int64_t time_on(const struct fake_pace *pace, size_t bytes)
+{
+    return pace->bytes_per_second ? fab_clock_from_seconds((double)bytes / pace->bytes_per_second)
+                                  : 0;
+}
+
 static int64_t book(struct fake_pace *pace, int64_t now, size_t bytes)
 {
-    if (pace->bytes_per_second == 0)
-        return now;
-    int64_t lasts = fab_clock_from_seconds((double)bytes / pace->bytes_per_second);
-    return pace->free_at = (int64_t)fab_max(pace->free_at, now) + lasts;
+    return pace->free_at = (pace->free_at > now ? pace->free_at : now) + time_on(pace, bytes);
 }
 
 static void enqueue(struct fake_qp *qp, const struct ibv_send_wr *request, uint32_t bytes)
@@ -155,6 +158,8 @@ void fake_send_finish(struct fake_qp *qp, struct fake_send *send, enum ibv_wc_st
                                 .opcode = request->opcode < IBV_WR_SEND ? IBV_WC_RDMA_WRITE
                                                                         : IBV_WC_SEND};
     FAKE(cq, qp->verbs.send_cq)->owed--;
+    if (!send->begun)
+        qp->port->pace.free_at -= time_on(&qp->port->pace, send->bytes);
     qp->unsignalled++;
     if (status != IBV_WC_SUCCESS || qp->signals_all || (request->send_flags & IBV_SEND_SIGNALED)) {
         fake_complete(qp, completion, (int)qp->unsignalled);

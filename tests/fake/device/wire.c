@@ -9,8 +9,7 @@ enum { ENDLESS = 7, TIMEOUT_UNIT = 4096 };
 
 int64_t fake_draw_jitter(struct fake_fabric *fabric)
 {
-    fabric->seed = fab_hash(fabric->seed, 1);
-    return fabric->jitter ? (int64_t)(fabric->seed % fabric->jitter) : 0;
+    return fabric->jitter ? (int64_t)(fab_hash(fabric->seed, fabric->draws++) % fabric->jitter) : 0;
 }
 
 static bool either_has(const struct fake_message *message, enum fake_fault fault)
