@@ -255,14 +255,24 @@ static void tend_all(struct fab_net *net, struct fab_list *peers, bool sound)
     }
 }
 
+/* Or a peer would go on writing with keys that are gone, and break each new path in turn. */
+static void void_targets(struct fab_net *net)
+{
+    fab_list_each (node, &net->known_peers) {
+        struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
+        if (peer->routes)
+            fab_bond_fence(&peer->routes->bond);
+    }
+}
+
 /* When a rail fails, a rank hangs on one peer but has idle paths on it to many. Asking after them
  * all at the first sign spares it from finding each one dead in turn. */
 static void on_tick(struct fab_watch *watch, bool expired)
 {
     (void)expired;
     struct fab_net *net = fab_container_of(watch, struct fab_net_watch, watch)->net;
-    if (net->verbs)
-        fab_verbs_tend(net->verbs);
+    if (net->verbs && fab_verbs_tend(net->verbs))
+        void_targets(net);
     fab_net_stand_in(net);
     fab_net_serve(net, FAB_POLLS_PER_SERVING);
 

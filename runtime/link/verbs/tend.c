@@ -96,7 +96,7 @@ static void free_drained_paths(struct fab_verbs *verbs)
     }
 }
 
-void fab_verbs_tend(struct fab_verbs *verbs)
+bool fab_verbs_tend(struct fab_verbs *verbs)
 {
     for (int port = 0; port < verbs->port_count; port++)
         take_events(verbs, &verbs->rails[port]);
@@ -105,7 +105,13 @@ void fab_verbs_tend(struct fab_verbs *verbs)
     if (verbs->failures_to_tell)
         fab_verbs_tell_failures(verbs);
     free_drained_paths(verbs);
-    for (struct fab_rail *rail = verbs->rails; rail < verbs->rails + verbs->port_count; rail++)
-        if (rail->path_count == 0 && (rail->damage || rail->may_have_leaked))
-            fab_verbs_retire_rail(verbs, rail);
+
+    bool reset = false;
+    for (struct fab_rail *rail = verbs->rails; rail < verbs->rails + verbs->port_count; rail++) {
+        if (rail->path_count > 0 || !(rail->damage || rail->may_have_leaked))
+            continue;
+        reset |= rail->device_failed;
+        fab_verbs_retire_rail(verbs, rail);
+    }
+    return reset;
 }

@@ -54,8 +54,9 @@ void fab_verbs_port_names(const struct fab_verbs *verbs, int port, const char **
 
 struct fab_hub *fab_verbs_hub(struct fab_verbs *verbs);
 
-/* Deals with the devices' events. Call it a few times a second, and not from within a sink. */
-void fab_verbs_tend(struct fab_verbs *verbs);
+/* Deals with the devices' events. Call it a few times a second, and not from within a sink.
+ * Returns whether a device was reset, which voids the keys in all targets so far. */
+bool fab_verbs_tend(struct fab_verbs *verbs);
 
 /* How likely two ports are to be on one rail. Higher is better, and 0 means that they cannot reach
  * each other. It is the same either way round. */
