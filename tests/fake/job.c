@@ -41,7 +41,9 @@ static fab_status join(struct rank *rank)
     char settings[256], *rest;
     REQUIRE_OK(fab_config_create(&config));
     REQUIRE_OK(fab_config_set_bootstrap(config, rank->index, rank->job->size, allgather, rank));
-    snprintf(settings, sizeof settings, "transport=verbs timeout=40 %s", rank->job->settings);
+    const char *own = rank->index == 0 ? rank->job->first_ranks_settings : NULL;
+    snprintf(settings, sizeof settings, "transport=verbs timeout=40 %s %s", rank->job->settings,
+             own ? own : "");
     for (char *key = strtok_r(settings, "=", &rest); key; key = strtok_r(NULL, " =", &rest))
         REQUIRE_OK(fab_config_set(config, key, strtok_r(NULL, " ", &rest)));
     fab_status status = fab_init(config, &rank->world);

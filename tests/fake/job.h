@@ -25,7 +25,8 @@ struct rank {
 struct job {
     struct fake_fabric *fabric;
     int size;
-    const char *settings; /* "key=value key=value", over transport=verbs */
+    const char *settings;             /* "key=value key=value", over transport=verbs */
+    const char *first_ranks_settings; /* over those, or NULL */
     void (*body)(struct rank *rank);
     const void *context;
     const char *refusal; /* if set, fab_init must fail on each rank with these words */

@@ -45,5 +45,5 @@ tests_fake_scenario_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
 tests_fake_scenario_LDADD = runtime/libruntime.la
 EXTRA_tests_fake_scenario_DEPENDENCIES = tests/fake/device/libibverbs.a
 tests_fake_scenario_LDFLAGS = -Ltests/fake/device \
-	-Wl,--wrap=freeifaddrs,--wrap=gethostname,--wrap=getifaddrs,--wrap=getrlimit \
+	-Wl,--wrap=freeifaddrs,--wrap=gethostname,--wrap=getifaddrs,--wrap=getrlimit,--wrap=shutdown \
 	-Wl,--wrap=if_indextoname,--wrap=munmap,--wrap=pthread_create,--wrap=sched_getaffinity

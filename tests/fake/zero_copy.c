@@ -217,3 +217,67 @@ SCENARIO(nothing_moves_after_an_abort)
 {
     job_finish(job_create(2, ROCE, 1), "", abort_amid_writes);
 }
+
+/* Only the sender gives the held path up, and the receiver does not hear it hang up. So nothing but
+ * the fragments that come again can tell the receiver to close its end. */
+static void finish_ahead_of_late_writes(struct rank *rank)
+{
+    struct fake_fabric *fabric = rank->job->fabric;
+    warm_up(rank, 2, 1);
+    fake_hold_hangups(rank->host, true);
+    if (rank->index == 0)
+        set_traps(fabric, (struct fake_trap){.spared = 16, .fault = FAKE_HOLDS},
+                  (struct fake_trap){0});
+    rank->round++;
+    fill(rank, rank->index, rank->registered, BUFFER_BYTES);
+    meet(rank);
+    REQUIRE_OK(fab_broadcast(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 0, NULL));
+    watch(rank, rank->registered, true);
+    require_values(rank, 0, rank->registered, BUFFER_BYTES);
+    meet(rank);
+    for (int rail = 0; rail < 2; rail++)
+        fake_mend(rank->host->devices[rail].ports);
+    meet(rank);
+    fake_hold_hangups(rank->host, false);
+}
+
+SCENARIO(nothing_is_written_after_a_call_has_returned)
+{
+    struct job *job = job_create(2, ROCE, 2);
+    job->first_ranks_settings = HASTY;
+    job_run(job, "queue_pairs=1", finish_ahead_of_late_writes);
+    REQUIRE(job->fabric->late_packets > 0);
+    job_close(job);
+}
+
+/* The sender has the keys, and most of the message still to write, when the device dies. */
+static void reset_under_a_target(struct rank *rank)
+{
+    fab_request *request;
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.request = &request;
+    warm_up(rank, 1, 2);
+    rank->round++;
+    fill(rank, rank->index, rank->registered, BUFFER_BYTES);
+    watch(rank, rank->registered, false);
+    set_speed(rank, 4e6);
+    REQUIRE_OK(
+        rank->index == 0
+            ? fab_send(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 1, 0, &opts)
+            : fab_recv(rank->world, rank->registered, BUFFER_BYTES, FAB_U8, 0, 0, NULL, &opts));
+    if (rank->index == 1) {
+        bool done = false;
+        AWAIT(fab_test(&request, &done) != FAB_OK || done || moved(rank) > 0);
+        fake_kill(rank->host->devices);
+        fake_revive(rank->host->devices);
+    }
+    REQUIRE_OK(fab_wait(&request));
+    require_values(rank, 0, rank->registered, BUFFER_BYTES);
+}
+
+SCENARIO(no_key_is_used_after_its_device_was_reset)
+{
+    struct job *job = job_create(2, ROCE, 1);
+    job->fabric->hosts[0].devices->facts.max_qp_wr = 4;
+    job_finish(job, "path_timeout=0.4", reset_under_a_target);
+}

@@ -22,6 +22,7 @@ enum {
     FAKE_PKEYS = 4,
     FAKE_TRAPS_MAX = 2,
     FAKE_SGES_MAX = 4,
+    FAKE_HANGUPS_MAX = 64,
 };
 
 enum fake_fault {
@@ -98,6 +99,8 @@ struct fake_host {
     struct fake_watch watch;
     size_t pinned, most_pinned; /* registrations and queues, in whole pages */
     int registrations, registrations_made;
+    bool holds_hangups;
+    int hangups[FAKE_HANGUPS_MAX], hangup_count;
 };
 
 /* The traffic of one queue pair. It outlasts the pair. */
@@ -183,6 +186,9 @@ void fake_mend(struct fake_port *port);
 void fake_change_lid(struct fake_port *port, uint16_t lid);
 void fake_swap_pkeys(struct fake_port *port, int a, int b);
 void fake_move_gid(struct fake_port *port, int from, int to);
+
+/* Cuts spare TCP. While this holds, peers do not hear that the host has hung up a socket. */
+void fake_hold_hangups(struct fake_host *host, bool holds);
 void fake_overrun_completions(struct fake_device *device);
 void fake_kill(struct fake_device *device);
 void fake_revive(struct fake_device *device); /* its old contexts stay dead */

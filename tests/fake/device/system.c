@@ -17,6 +17,7 @@ WRAP(if_indextoname);
 WRAP(munmap);
 WRAP(pthread_create);
 WRAP(sched_getaffinity);
+WRAP(shutdown);
 
 enum { INTERFACES_MAX = 1 + FAKE_DEVICES_MAX * FAKE_PORTS_MAX, FIRST_INDEX = 1000 };
 
@@ -81,6 +82,25 @@ int __wrap_sched_getaffinity(pid_t process, size_t bytes, cpu_set_t *cpus)
     CPU_ZERO_S(bytes, cpus);
     CPU_SET_S(0, bytes, cpus);
     return 0;
+}
+
+int __wrap_shutdown(int fd, int how)
+{
+    if (!this_host)
+        return __real_shutdown(fd, how);
+    FAKE_LOCK(this_host->fabric);
+    if (!this_host->holds_hangups || this_host->hangup_count == FAKE_HANGUPS_MAX)
+        return __real_shutdown(fd, how);
+    this_host->hangups[this_host->hangup_count++] = dup(fd);
+    return 0;
+}
+
+void fake_hold_hangups(struct fake_host *host, bool holds)
+{
+    FAKE_LOCK(host->fabric);
+    host->holds_hangups = holds;
+    while (!holds && host->hangup_count > 0)
+        close(host->hangups[--host->hangup_count]);
 }
 
 int __wrap_munmap(void *base, size_t bytes)
