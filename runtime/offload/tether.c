@@ -36,7 +36,7 @@ fab_status fab_aggregator_address_resolve(struct fab_aggregator_address *address
                         gai_strerror(error));
     /* IPv4 where there is a choice: it is what every host of a cluster has. */
     const struct addrinfo *best = found;
-    for (const struct addrinfo *each = found; each && best->ai_family != AF_INET;
+    for (const struct addrinfo *each = found->ai_next; each && best->ai_family != AF_INET;
          each = each->ai_next)
         best = each->ai_family == AF_INET ? each : best;
     const void *socket_address = best->ai_addr;

@@ -21,6 +21,7 @@ static struct fab_net net;
 static struct fab_aggregator_address address;
 static struct guest guests[GUESTS_MAX];
 static int guest_count;
+static struct fab_list read_mail = {&read_mail, &read_mail};
 
 static void hear(struct fab_peer *peer, const struct fab_header *header, const void *payload)
 {
@@ -30,14 +31,13 @@ static void hear(struct fab_peer *peer, const struct fab_header *header, const v
     fab_net_rouse(&net);
 }
 
-/* The next message must be of `type`. It stays until the next is asked for. */
+/* The next message must be of `type`. */
 static const struct fab_fragment *expect(struct guest *guest, enum fab_offload_type type)
 {
-    static struct fab_fragment *last;
-    free(last);
     SUCCEEDS(fab_tether_await(&guest->tether, &guest->has_mail, 8 * PATIENCE));
-    last = fab_container_of(guest->mailbox.next, struct fab_fragment, node);
+    struct fab_fragment *last = fab_container_of(guest->mailbox.next, struct fab_fragment, node);
     fab_list_remove(&last->node);
+    fab_list_append(&read_mail, &last->node);
     guest->has_mail = !fab_list_empty(&guest->mailbox);
     if (last->header.type != type)
         FAIL("guest %d got message %d, not %d", (int)(guest - guests), last->header.type, type);
