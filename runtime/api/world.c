@@ -188,7 +188,8 @@ fab_status fab_finalize(fab_comm *world)
     fab_health_turn(engine);
     fab_comm *heir = engine->health.heir;
     bool failed = heir->reported;
-    double timeout = engine->health.final_timeout;
+    bool went_on = engine->recorder.journal->written != engine->health.calls_at_timeout;
+    double timeout = went_on ? 0 : engine->health.final_timeout;
     fab_unlock(&engine->net.lock);
 
     /* After a failure that the caller has heard of, there is nobody to wait for. */

@@ -167,7 +167,7 @@ void fab_message_arrive(fab_comm *comm, struct fab_fragment *opening)
     fab_list_remove(&opening->node);
     fab_list_each_safe (node, &comm->receives) {
         struct fab_message *message = message_of(fab_container_of(node, fab_request, node));
-        if (matches(message, opening) && meet(message, opening))
+        if (comm->status == FAB_OK && matches(message, opening) && meet(message, opening))
             return;
     }
     fab_list_append(&comm->openings, &opening->node);

@@ -256,8 +256,10 @@ static fab_status report_failure(const fab_request *request)
     fab_list_each_safe (node, &engine->active)
         if (fab_container_of(node, fab_request, node)->comm == comm)
             abandon(fab_container_of(node, fab_request, node));
-    if (comm->status == FAB_ERR_TIMEOUT && !comm->reported)
+    if (comm->status == FAB_ERR_TIMEOUT && !comm->reported) {
         engine->health.final_timeout = request->timeout;
+        engine->health.calls_at_timeout = engine->recorder.journal->written;
+    }
     comm->reported = true;
     fab_recorder_dump(comm);
     return fab_fail(comm->status, "%s", comm->cause.sentence);

@@ -218,3 +218,9 @@ void fab_recorder_dump(fab_comm *comm)
     if (recorder->trace)
         fab_trace_save_own(recorder->trace);
 }
+
+void fab_recorder_recover(struct fab_recorder *recorder)
+{
+    recorder->dumped = false;
+    recorder->journal->failure[0] = '\0';
+}

@@ -32,6 +32,9 @@ void fab_recorder_look(struct fab_engine *engine, int64_t now);
 /* A request has failed with its communicator. The first time, this tells of the recent calls. */
 void fab_recorder_dump(fab_comm *comm);
 
+/* The job has gone on, so the next failure is news again. */
+void fab_recorder_recover(struct fab_recorder *recorder);
+
 /* For a request that has just started and is no collective call; those note themselves. */
 void fab_recorder_note_other(const fab_request *request);
 

@@ -9,22 +9,33 @@
 /* The bench is short, so that a slow judge does not make a thousand ranks call a thousand. */
 enum { SEATS_PER_HOST = 3, SEATS = (FAB_BENCH_HOSTS + 1) * SEATS_PER_HOST };
 
+/* Hosts are taken in an order that spreads the first few over the job, since neighbours in a rack
+ * fail together. Gives -1 after the last. */
+static int next_host(const struct fab_layout *layout, int host)
+{
+    int stride = (int)fab_max(1, layout->hosts / FAB_BENCH_HOSTS);
+    if (host + stride < layout->hosts)
+        return host + stride;
+    return host % stride + 1 < stride ? host % stride + 1 : -1;
+}
+
 /* The first members of the first hosts, then of this rank's own, as far as they come before it. */
 static int list_bench(const fab_comm *comm, int ranks[SEATS])
 {
     const struct fab_layout *layout = &comm->layout;
     int count = 0, hosts = 0, own_host = layout->host_of[comm->rank];
-    for (int host = 0; host <= own_host;
-         host = hosts < FAB_BENCH_HOSTS || host == own_host ? host + 1 : own_host) {
-        int end = (int)fab_min(layout->host_starts[host + 1], layout->position_of[comm->rank]);
+    for (int host = 0;; host = hosts < FAB_BENCH_HOSTS ? next_host(layout, host) : own_host) {
+        int end =
+            host == own_host ? layout->position_of[comm->rank] : layout->host_starts[host + 1];
         int seated = 0;
         for (int at = layout->host_starts[host]; at < end && seated < SEATS_PER_HOST; at++)
             if (!fab_contact_is_lost(comm->engine, comm->members[layout->order[at]]))
                 ranks[count + seated++] = comm->members[layout->order[at]];
         count += seated;
         hosts += seated > 0;
+        if (host == own_host)
+            return count;
     }
-    return count;
 }
 
 int fab_bench_find_judge(const fab_comm *comm, int64_t now)
@@ -41,7 +52,7 @@ int fab_bench_find_outsiders(const fab_comm *comm, int apart, int *ranks, int mo
     const struct fab_engine *engine = comm->engine;
     const struct fab_layout *layout = &comm->layout;
     int count = 0;
-    for (int host = 0; host < layout->hosts && count < most; host++) {
+    for (int host = 0; host >= 0 && count < most; host = next_host(layout, host)) {
         int rank = comm->members[layout->order[layout->host_starts[host]]];
         if (!fab_contacts_share_host(engine, rank, engine->net.rank) &&
             !fab_contacts_share_host(engine, rank, apart) &&

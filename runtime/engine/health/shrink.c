@@ -10,7 +10,7 @@
 
 enum step { CALL, JOIN, PROPOSE, ACCEPT, COMMIT };
 
-enum { NO_BALLOT = -1 };
+enum { NO_BALLOT = -1, RACK_HOSTS = 16 };
 
 /* In periods. Repeating also keeps something in flight, which shows a cut. */
 enum { REPEAT = 10 };
@@ -38,7 +38,7 @@ struct fab_agreement {
     fab_status refusal;
     int leader;
     bool proposed;
-    int64_t deadline, next_repeat;
+    int64_t deadline, next_repeat, turned_at;
     int64_t alone_since; /* with only a rank that has timed out left to wait for */
 };
 
@@ -206,6 +206,19 @@ static void lead(struct fab_agreement *agreement, int64_t now)
         commit(agreement);
 }
 
+/* Or a dead rack would be found out one host at a time. */
+static void sound_next_leaders(const struct fab_agreement *agreement)
+{
+    const fab_comm *comm = agreement->comm;
+    const struct fab_layout *layout = &comm->layout;
+    for (int host = 0, sounded = 0; host < layout->hosts && sounded < RACK_HOSTS; host++) {
+        if (agreement->severed[host])
+            continue;
+        fab_contact_ping(comm->engine, comm->members[layout->order[layout->host_starts[host]]]);
+        sounded++;
+    }
+}
+
 static void follow(struct fab_agreement *agreement, int64_t now)
 {
     const fab_comm *comm = agreement->comm;
@@ -213,14 +226,20 @@ static void follow(struct fab_agreement *agreement, int64_t now)
         agreement->standings[agreement->leader] = GIVEN_UP;
     if (!is_time_to_repeat(agreement, now))
         return;
-    if (fab_contact_is_silent(comm->engine, comm->members[agreement->leader], now))
+    if (fab_contact_is_silent(comm->engine, comm->members[agreement->leader], now)) {
         fab_bench_sound(comm);
+        sound_next_leaders(agreement);
+    }
     prompt(agreement, agreement->leader, JOIN, now);
 }
 
 static void advance(struct fab_agreement *agreement, int64_t now)
 {
     fab_comm *comm = agreement->comm;
+    /* Time for which this process was stopped does not count against the others. */
+    if (agreement->turned_at && now - agreement->turned_at > fab_patience(comm->engine))
+        agreement->deadline += now - agreement->turned_at;
+    agreement->turned_at = now;
     if (comm->status != FAB_OK && !comm->judged)
         return;
     note_losses(agreement);
@@ -340,6 +359,9 @@ fab_status fab_shrink_begin(fab_comm *comm, struct fab_agreement **begun)
     agreement->severed = (bool *)(standings + comm->size);
     agreement->aborts = comm->aborts;
     agreement->leader = FAB_NOBODY;
+    agreement->refusal = FAB_OK;
+    agreement->proposed = false;
+    agreement->alone_since = agreement->turned_at = 0;
     standings[comm->rank] = JOINED;
     comm->shrinking = true;
     *begun = agreement;
@@ -412,17 +434,21 @@ fab_status fab_shrink_conclude(struct fab_agreement *agreement, fab_comm **survi
         tell_those_left_out(agreement);
     fab_status status =
         survived ? create_survivors(agreement, survivors) : explain_refusal(agreement);
+    /* The others are still in this agreement, so another try must take it up again. */
+    if (!agreement->decided && agreement->refusal == FAB_ERR_ABORTED)
+        comm->shrinks--;
     free(agreement->standings);
     agreement->comm = NULL;
     comm->shrinking = false;
     if (comm->status != FAB_OK)
         fab_flows_discard(&comm->engine->net, comm->id);
     if (status != FAB_OK) {
-        health->heir->reported = true;
+        health->heir->reported |= spans_heir(comm);
         return status;
     }
 
     fab_verdicts_retire(comm->engine);
+    fab_recorder_recover(&comm->engine->recorder);
     if (spans_heir(comm)) {
         fab_comm_release(health->heir);
         health->heir = *survivors;

@@ -58,6 +58,7 @@ struct fab_health {
 
     fab_comm *heir;       /* the world, or what shrinking has left of it; it holds a reference */
     double final_timeout; /* 0 unless a call has timed out since then */
+    uint64_t calls_at_timeout;
 };
 
 enum { FAB_WITNESSES = 9 };
