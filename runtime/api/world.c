@@ -69,6 +69,9 @@ static fab_status share(void *data, size_t bytes, void *world)
     fab_comm *copy;
     FAB_TRY(fab_comm_dup(world, &copy));
     fab_status status = fab_broadcast(copy, data, bytes, FAB_U8, 0, NULL);
+    /* Nobody may begin a rescue until all can hear of one. */
+    if (status == FAB_OK)
+        status = fab_barrier(copy, NULL);
     fab_comm_free(copy);
     return status;
 }

@@ -278,12 +278,13 @@ bool fab_net_poll(struct fab_net *net)
     return moved;
 }
 
-void fab_net_serve(struct fab_net *net, int polls)
+bool fab_net_serve(struct fab_net *net, int polls)
 {
-    bool attended = net->attended;
-    for (; polls > 0 && fab_net_poll(net); polls--)
+    bool attended = net->attended, moved = false;
+    for (; polls > 0 && fab_net_poll(net); polls--, moved = true)
         fab_net_rouse(net);
     net->attended = attended;
+    return moved;
 }
 
 /* A thread cannot wait on a futex and on descriptors at once, so the service thread watches the

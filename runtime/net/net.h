@@ -97,8 +97,9 @@ void fab_net_close(struct fab_net *net);
 /* Returns whether anything moved. */
 bool fab_net_poll(struct fab_net *net);
 
-/* For the service thread: polls until nothing moves, at most so many times, and wakes sleepers. */
-void fab_net_serve(struct fab_net *net, int polls);
+/* For the service thread: polls until nothing moves, at most so many times, and wakes sleepers.
+ * Returns whether anything moved. */
+bool fab_net_serve(struct fab_net *net, int polls);
 
 /* Once a tick. If nobody else has polled since the last, the service thread does from now on at
  * every event, so that many senders to a rank that computes do not find its paths silent. */

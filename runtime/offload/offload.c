@@ -105,7 +105,7 @@ static void tend(struct fab_watch *timer, bool expired)
 {
     (void)expired;
     struct fab_offload *offload = fab_container_of(timer, struct fab_offload, timer);
-    bool moved = fab_net_poll(offload->net), rescuing = false;
+    bool moved = fab_net_serve(offload->net, 1), rescuing = false;
     fab_list_each (node, &offload->streams) {
         struct fab_stream *stream = stream_at(node);
         rescuing |= stream->rescue.begun;

@@ -67,6 +67,8 @@ void fab_tether_check(struct fab_tether *tether, int64_t patience)
 {
     /* Time in which this process was not looking does not count against the other. */
     int64_t now = fab_clock_now();
+    if (now - tether->checked_at < FAB_TETHER_PERIOD / 2)
+        return;
     tether->silence += (int64_t)fab_min(now - tether->checked_at, 2 * FAB_TETHER_PERIOD);
     tether->checked_at = now;
     if (tether->silence >= patience && tether->pinged) {
@@ -74,6 +76,7 @@ void fab_tether_check(struct fab_tether *tether, int64_t patience)
         fab_peer_lose(tether->peer);
     } else if (tether->silence >= patience / 8 && !tether->pinged) {
         struct fab_header ping = fab_offload_header(FAB_UP_PING, 0, 0, 0);
+        ping.signature.count = (uint64_t)patience; /* for a leaf to have with its spine */
         fab_peer_post(tether->peer, &ping, NULL);
         tether->pinged = true;
     }

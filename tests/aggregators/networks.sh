@@ -84,6 +84,13 @@ leaves_and_a_spine() {
     exact all 84 600K "${hosts[@]}" --aggregators h5,h10,sw
     # With no spine each leaf's is a root, with its own hosts and the other leaf as children.
     exact none 70 600K --host 'h[1-3],h[6-7]' --topology "$LAB/topology.conf" --aggregators h5,h10
+
+    # Standing ones are then each other's guests, and must still let the job go.
+    start_fabagg h5
+    start_fabagg h10
+    placement=(--host 'h[1-3],h[6-7]' --topology "$LAB/topology.conf")
+    bytes_for from_first_leaf --algo innetwork
+    await status_is '.jobs == []'
 }
 
 test_leaves_and_a_spine() {

@@ -23,6 +23,7 @@ struct agg_party {
     struct agg_server *server;
     struct fab_peer *peer;
     struct agg_job *job;      /* NULL until it has introduced itself */
+    int64_t needed_at;        /* of a parent: when a stream last had it */
     struct fab_tether tether; /* open if we called on it */
     int usual_child;
     bool dropped;
@@ -35,6 +36,9 @@ struct agg_job {
     struct fab_introduction introduction;
     uint32_t demand; /* slots for a window of 1 in each of its streams */
     int64_t started_at;
+    int64_t patience; /* with a parent, as its ranks last said */
+    struct fab_aggregator_address lost[FAB_AGGREGATORS_MAX]; /* parents, not to be called again */
+    int lost_count;
     struct fab_job_figures figures;
 };
 

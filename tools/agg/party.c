@@ -7,6 +7,7 @@
 #include "tools/agg/stream.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* A party that asks and asks without reading the answers must not take all our memory. */
@@ -63,6 +64,10 @@ fab_status agg_party_visit(struct agg_job *job, const struct fab_aggregator_addr
             return FAB_OK;
     }
     *parent = NULL;
+    for (int i = 0; i < job->lost_count; i++)
+        if (memcmp(&job->lost[i], address, sizeof *address) == 0)
+            return fab_fail(FAB_ERR_PEER, "the aggregator %s:%d was lost", address->name,
+                            address->port);
     struct agg_party *party = create(job->server);
     if (!party)
         return fab_fail_memory("a link to an aggregator");
@@ -76,6 +81,7 @@ fab_status agg_party_visit(struct agg_job *job, const struct fab_aggregator_addr
     }
     party->peer = party->tether.peer;
     party->job = job;
+    party->needed_at = fab_clock_now();
     *parent = party;
     return FAB_OK;
 }
@@ -99,6 +105,7 @@ static struct agg_job *create_job(struct agg_server *server,
     if (!job)
         return NULL;
     *job = (struct agg_job){.server = server, *introduction, .started_at = fab_clock_now()};
+    job->patience = fab_tether_patience(&server->net, INFINITY);
     job->introduction.rails.count = 0;
     job->figures.serial = ++server->figures.jobs_served;
     job->figures.ranks = introduction->ranks;
@@ -171,6 +178,10 @@ static fab_status hear_guest(struct agg_party *guest, const struct fab_header *h
 {
     enum fab_offload_type type = header->type;
     if (type == FAB_UP_PING) {
+        if (guest->job && header->signature.count > 0)
+            guest->job->patience =
+                (int64_t)fab_clamp(header->signature.count, 2 * FAB_TETHER_PERIOD,
+                                   fab_tether_patience(&guest->server->net, INFINITY));
         agg_party_post(guest, fab_offload_header(FAB_DOWN_PONG, 0, 0, 0), NULL);
     } else if (type == FAB_UP_QUERY) {
         report(guest);
@@ -222,6 +233,8 @@ static void part_with(struct agg_party *party)
 {
     struct agg_job *job = party->job;
     if (job) {
+        if (party->tether.peer && party->peer->lost_at && job->lost_count < FAB_AGGREGATORS_MAX)
+            job->lost[job->lost_count++] = party->tether.address;
         fab_list_each (node, &job->streams) {
             if (party->tether.peer)
                 fab_tether_fate(&party->tether);
@@ -250,13 +263,24 @@ static void end_job(struct agg_job *job)
     destroy_job(job);
 }
 
+/* Two leaves that are each other's guests would keep a job for ever. */
+static bool is_needless(struct agg_party *party, int64_t now)
+{
+    if (!party || !party->tether.peer)
+        return false;
+    fab_list_each (node, &party->job->streams)
+        if (agg_stream_at(node)->parent == party)
+            party->needed_at = now;
+    return now - party->needed_at > FAB_SECOND;
+}
+
 void agg_parties_sweep(struct agg_server *server, bool all)
 {
     int64_t now = fab_clock_now();
     fab_list_each_safe (node, &server->net.outsiders.peers) {
         struct fab_peer *peer = fab_container_of(node, struct fab_peer, known);
         bool mute = !peer->context && now - peer->visit.began_at > FIRST_WORD_PATIENCE;
-        if (!peer->lost_at && !mute && !all)
+        if (!peer->lost_at && !mute && !all && !is_needless(peer->context, now))
             continue;
         if (peer->context)
             part_with(peer->context);

@@ -7,7 +7,6 @@
 #include "tools/common/json.h"
 
 #include <malloc.h>
-#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/signalfd.h>
@@ -64,8 +63,7 @@ static void tend(struct agg_server *server)
             agg_stream_tend(stream);
             if (stream->parent &&
                 (stream->ascent == AGG_WANTING_ABOVE || stream->answered != stream->folded))
-                fab_tether_check(&stream->parent->tether,
-                                 fab_tether_patience(&server->net, INFINITY));
+                fab_tether_check(&stream->parent->tether, stream->job->patience);
         }
     }
 }

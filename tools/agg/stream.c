@@ -109,6 +109,11 @@ fab_status agg_stream_join(struct agg_party *guest, uint64_t id, const struct fa
         say(guest, id, FAB_DOWN_DISMISSED, 0, fab_last_error());
         return FAB_OK;
     }
+    /* A leaf that has just quit joins again for a rank of its own that came late. */
+    if (*stream->dismissal && index_of(stream, guest) >= 0) {
+        say(guest, id, FAB_DOWN_DISMISSED, 0, stream->dismissal);
+        return FAB_OK;
+    }
     if (memcmp(&shape, &stream->shape, sizeof shape) != 0 || stream->children[join->child].joined ||
         index_of(stream, guest) >= 0)
         return fab_fail(FAB_ERR_ARGUMENT, "it does not fit the stream that it joins");
