@@ -131,7 +131,7 @@ FUNCTION(Info_create_env, int argc, char *argv[], MPI_Info *info)
 {
     (void)argc, (void)argv;
     ENSURE(GIVEN(info));
-    ENSURE(mpi_info_copy(&environment, info));
+    ENSURE(mpi_info_copy(&no_hints, info));
     return RAISE(describe_process((struct mpi_info *)*info));
 }
 

@@ -201,17 +201,28 @@ static bool can_reach(int factor, int count, int product)
     return power >= product;
 }
 
-/* Of the descending factorings, keeps the first with the least gap from longest to shortest. */
+/* The least gap from longest to shortest wins, and then the longer of the shortest that differ. */
+static bool is_better(const int *trial, const int *best, int last)
+{
+    if (!best[0] || trial[0] - trial[last] < best[0] - best[last])
+        return true;
+    while (last > 0 && trial[last] == best[last])
+        last--;
+    return trial[last] > best[last];
+}
+
+/* Tries the factorings in descending order. */
 static void factor(struct search *search, int depth, int rest, int most)
 {
     int *trial = search->trial, *best = search->best, last = search->length - 1;
     if (depth > last) {
-        memcpy(best, trial, sizeof search->best);
+        if (is_better(trial, best, last))
+            memcpy(best, trial, sizeof search->best);
         return;
     }
     for (int i = 0; i < search->divisor_count && search->divisors[i] <= most; i++) {
         int length = trial[depth] = search->divisors[i];
-        bool may_win = !best[0] || trial[0] - length < best[0] - best[last];
+        bool may_win = !best[0] || trial[0] - length <= best[0] - best[last];
         if (may_win && rest % length == 0 && can_reach(length, last + 1 - depth, rest))
             factor(search, depth + 1, rest / length, length);
     }
