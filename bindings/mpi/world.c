@@ -77,18 +77,18 @@ FUNCTION(Finalize, void)
     return flushed ? flushed : error;
 }
 
-#define ANSWER(name, answer, value)                                                                \
-    FUNCTION(name, int answer[])                                                                   \
+#define ANSWER(name, value)                                                                        \
+    FUNCTION(name, int *answer)                                                                    \
     {                                                                                              \
         ENSURE(GIVEN(answer));                                                                     \
-        *(answer) = value;                                                                         \
+        *answer = value;                                                                           \
         return MPI_SUCCESS;                                                                        \
     }
 
-ANSWER(Initialized, flag, mpi_stage != STAGE_BEFORE)
-ANSWER(Finalized, flag, mpi_stage == STAGE_FINALIZED)
-ANSWER(Query_thread, provided, thread_level)
-ANSWER(Is_thread_main, flag, pthread_equal(pthread_self(), main_thread) != 0)
+ANSWER(Initialized, mpi_stage != STAGE_BEFORE)
+ANSWER(Finalized, mpi_stage == STAGE_FINALIZED)
+ANSWER(Query_thread, thread_level)
+ANSWER(Is_thread_main, pthread_equal(pthread_self(), main_thread) != 0)
 
 FUNCTION(Get_version, int *version, int *subversion)
 {

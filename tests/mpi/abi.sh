@@ -34,19 +34,19 @@ test_constants_and_types_are_the_standards() {
     {
         echo '#include HEADER'
         echo '#include <cstddef>'
-        echo '#include <cstdio>'
+        echo '#include <iostream>'
         echo '#include <typeinfo>'
-        echo 'int main() {'
+        echo 'using namespace std; int main() {'
         for name in $({ cc -E -dM "$header" && cc -E -P "$header"; } |
             grep -Eo '\bMPI_[A-Z0-9_]+\b' | sort -u | grep -Ev '^MPI_(H_ABI|SOURCE|TAG|ERROR)$'); do
-            echo "printf(\"$name %lld\\n\", (long long)$name);"
+            echo "cout << \"$name \" << (long long)$name << endl;"
         done
         # MPICH has names of its own for the structs behind the tool interface's handles.
         for name in $(functions_in "$header" | grep -v MPI_T_) MPI_Aint MPI_Count MPI_Offset; do
-            echo "printf(\"$name %s\\n\", typeid($name).name());"
+            echo "cout << \"$name \" << typeid($name).name() << endl;"
         done
         for name in SOURCE TAG ERROR; do
-            echo "printf(\"$name %zu of %zu\\n\", offsetof(MPI_Status, MPI_$name), sizeof(MPI_Status));"
+            echo "cout << offsetof(MPI_Status, MPI_$name) << ' ' << sizeof(MPI_Status) << endl;"
         done
         echo '}'
     } >show.cpp

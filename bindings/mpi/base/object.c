@@ -65,24 +65,24 @@ static void *handle_of(int number)
     return handle;
 }
 
-#define NUMBERED(Kind, Handle, name)                                                               \
-    FUNCTION(Kind##_toint, Handle name)                                                            \
+#define NUMBERED(Kind, Handle)                                                                     \
+    FUNCTION(Kind##_toint, Handle handle)                                                          \
     {                                                                                              \
-        return number_of(name);                                                                    \
+        return number_of(handle);                                                                  \
     }                                                                                              \
-    FUNCTION_OF(Handle, Kind##_fromint, int name)                                                  \
+    FUNCTION_OF(Handle, Kind##_fromint, int number)                                                \
     {                                                                                              \
-        return handle_of(name);                                                                    \
+        return handle_of(number);                                                                  \
     }
 
-NUMBERED(Comm, MPI_Comm, comm)
-NUMBERED(Errhandler, MPI_Errhandler, errhandler)
-NUMBERED(File, MPI_File, file)
-NUMBERED(Group, MPI_Group, group)
-NUMBERED(Info, MPI_Info, info)
-NUMBERED(Message, MPI_Message, message)
-NUMBERED(Op, MPI_Op, op)
-NUMBERED(Request, MPI_Request, request)
-NUMBERED(Session, MPI_Session, session)
-NUMBERED(Type, MPI_Datatype, datatype)
-NUMBERED(Win, MPI_Win, win)
+NUMBERED(Comm, MPI_Comm)
+NUMBERED(Errhandler, MPI_Errhandler)
+NUMBERED(File, MPI_File)
+NUMBERED(Group, MPI_Group)
+NUMBERED(Info, MPI_Info)
+NUMBERED(Message, MPI_Message)
+NUMBERED(Op, MPI_Op)
+NUMBERED(Request, MPI_Request)
+NUMBERED(Session, MPI_Session)
+NUMBERED(Type, MPI_Datatype)
+NUMBERED(Win, MPI_Win)

@@ -59,12 +59,12 @@ COUNTER(Get_count_c, MPI_Count, false)
 BOTH_WIDTHS(ELEMENTS)
 ELEMENTS(_x, MPI_Count)
 
-#define FIELD(getter, setter, value, field)                                                        \
-    FUNCTION(getter, const MPI_Status *status, int value[])                                        \
+#define FIELD(getter, setter, field)                                                               \
+    FUNCTION(getter, const MPI_Status *status, int *value)                                         \
     {                                                                                              \
         ENSURE(GIVEN(status));                                                                     \
         ENSURE(GIVEN(value));                                                                      \
-        *(value) = status->field;                                                                  \
+        *value = status->field;                                                                    \
         return MPI_SUCCESS;                                                                        \
     }                                                                                              \
     FUNCTION(setter, MPI_Status *status, int value)                                                \
@@ -74,7 +74,7 @@ ELEMENTS(_x, MPI_Count)
         return MPI_SUCCESS;                                                                        \
     }
 
-FIELD(Status_get_source, Status_set_source, source, MPI_SOURCE)
-FIELD(Status_get_tag, Status_set_tag, tag, MPI_TAG)
-FIELD(Status_get_error, Status_set_error, error, MPI_ERROR)
-FIELD(Test_cancelled, Status_set_cancelled, flag, MPI_internal[STATUS_CANCELLED])
+FIELD(Status_get_source, Status_set_source, MPI_SOURCE)
+FIELD(Status_get_tag, Status_set_tag, MPI_TAG)
+FIELD(Status_get_error, Status_set_error, MPI_ERROR)
+FIELD(Test_cancelled, Status_set_cancelled, MPI_internal[STATUS_CANCELLED])

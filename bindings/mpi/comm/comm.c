@@ -63,20 +63,20 @@ FUNCTION(Comm_free, MPI_Comm *comm)
     return MPI_SUCCESS;
 }
 
-#define QUERY(name, get, answer, value)                                                            \
-    FUNCTION(name, MPI_Comm comm, int answer[])                                                    \
+#define QUERY(name, get, value)                                                                    \
+    FUNCTION(name, MPI_Comm comm, int *answer)                                                     \
     {                                                                                              \
         struct mpi_comm *self;                                                                     \
         ENSURE_ON(comm, get(comm, &self));                                                         \
         ENSURE_ON(comm, GIVEN(answer));                                                            \
-        *(answer) = value;                                                                         \
+        *answer = value;                                                                           \
         return MPI_SUCCESS;                                                                        \
     }
 
-QUERY(Comm_rank, mpi_comm_get, rank, self->rank)
-QUERY(Comm_size, mpi_comm_get, size, self->size)
-QUERY(Comm_remote_size, mpi_comm_get_inter, size, self->peers)
-QUERY(Comm_test_inter, mpi_comm_get, flag, mpi_comm_is_inter(self))
+QUERY(Comm_rank, mpi_comm_get, self->rank)
+QUERY(Comm_size, mpi_comm_get, self->size)
+QUERY(Comm_remote_size, mpi_comm_get_inter, self->peers)
+QUERY(Comm_test_inter, mpi_comm_get, mpi_comm_is_inter(self))
 
 static int give_group(const struct mpi_comm *comm, int base, int size, MPI_Group *group)
 {

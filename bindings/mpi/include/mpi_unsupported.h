@@ -1,5 +1,6 @@
 /* The functions that only fail, with MPI_ERR_UNSUPPORTED_OPERATION. A part of mpi.h. */
 /* clang-format off */
+/* NOLINTBEGIN(misc-unused-parameters): the library makes its definitions from this list. */
 
 FAB_MPI_FUNCTION(int, Abi_get_fortran_booleans, (int logical_size, void *logical_true,
     void *logical_false, int *is_set))
@@ -412,3 +413,5 @@ FAB_MPI_FUNCTION(int, T_source_get_info, (int source_index, char *name, int *nam
     int *desc_len, MPI_T_source_order *ordering, MPI_Count *ticks_per_second, MPI_Count *max_ticks,
     MPI_Info *info))
 FAB_MPI_FUNCTION(int, T_source_get_timestamp, (int source_index, MPI_Count *timestamp))
+
+/* NOLINTEND(misc-unused-parameters) */

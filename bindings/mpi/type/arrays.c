@@ -48,7 +48,7 @@ static int build(const struct mpi_arguments *arguments, selector *select, int nd
         return mpi_fail(MPI_ERR_ARG, "an array cannot have %d dimensions", ndims);
     if (order != MPI_ORDER_C && order != MPI_ORDER_FORTRAN)
         return mpi_fail(MPI_ERR_ARG, "%d is no order", order);
-    *type = mpi_type_at(arguments->types[0]);
+    TRY(mpi_type_get(arguments->types[0], type));
     mpi_retain(&(*type)->object);
     for (int i = 0; i < ndims; i++) {
         struct selection part;

@@ -18,19 +18,19 @@ void mpi_long_double(MPI_Op op, const void *left, void *right, size_t count)
     }
 }
 
-#define COMPLEX(name, Real)                                                                        \
+#define COMPLEX(name, Complex)                                                                     \
     void name(MPI_Op op, const void *left, void *right, size_t count)                              \
     {                                                                                              \
-        typedef Real _Complex number;                                                              \
+        typedef Complex number;                                                                    \
         const number *a = left;                                                                    \
         number *b = right;                                                                         \
         for (size_t i = 0; i < count; i++)                                                         \
             b[i] = op == MPI_SUM ? a[i] + b[i] : a[i] * b[i];                                      \
     }
 
-COMPLEX(mpi_float_complex, float)
-COMPLEX(mpi_double_complex, double)
-COMPLEX(mpi_long_double_complex, long double)
+COMPLEX(mpi_float_complex, float _Complex)
+COMPLEX(mpi_double_complex, double _Complex)
+COMPLEX(mpi_long_double_complex, long double _Complex)
 
 #define LOCATE(name, Value, Index)                                                                 \
     void name(MPI_Op op, const void *left, void *right, size_t count)                              \

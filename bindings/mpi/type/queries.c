@@ -39,15 +39,15 @@ FUNCTION(Type_free, MPI_Datatype *datatype)
 BOTH_WIDTHS(SIZE)
 SIZE(_x, MPI_Count)
 
-#define BOUNDS(name, lb, extent)                                                                   \
+#define BOUNDS(name, low, length)                                                                  \
     FUNCTION(name, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)                        \
     {                                                                                              \
         struct mpi_type *type;                                                                     \
         ENSURE(mpi_type_get(datatype, &type));                                                     \
         ENSURE(GIVEN(lb));                                                                         \
         ENSURE(GIVEN(extent));                                                                     \
-        *(lb) = type->lb;                                                                          \
-        *(extent) = type->extent;                                                                  \
+        *lb = type->low;                                                                           \
+        *extent = type->length;                                                                    \
         return MPI_SUCCESS;                                                                        \
     }
 

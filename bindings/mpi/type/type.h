@@ -39,6 +39,7 @@ typedef void mpi_kernel(MPI_Op op, const void *left, void *right, size_t count);
 struct mpi_type {
     struct mpi_object object;
     MPI_Count size, extent, true_lb;
+    atomic_int handles; /* that the program holds; the attributes go with the last */
     bool committed;
     bool solid;   /* an item's data is one stretch of memory, in order */
     bool dense;   /* and the next item's follows at once */
@@ -55,7 +56,6 @@ struct mpi_type {
     struct mpi_block *blocks;
 
     struct mpi_recipe recipe;
-    atomic_int handles;               /* that the program holds; the attributes go with the last */
     struct mpi_attributes attributes; /* `owner` is the type's handle */
     char name[MPI_MAX_OBJECT_NAME];
 };
