@@ -18,7 +18,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define HANG_SECONDS "60"
+/* A job has hung after so many time-outs. */
+enum { TIMEOUTS_TO_HANG = 20 };
 
 static struct {
     uint64_t seed, first, trials;
@@ -100,10 +101,11 @@ static FILE *start_job(const struct trial *trial, uint64_t index)
             at += snprintf(faults + at, sizeof faults - at, "%s,", fault_names[fault]);
     return start_command(
         "FABCOLL_TRANSPORT=${FABCOLL_TRANSPORT:-%s} FABCOLL_TIMEOUT=%s fabrun --keep-going "
-        "--timeout " HANG_SECONDS " -np %d %s \"$CHAOS_PROGRAM\" --rank --seed %" PRIu64
-        " --first %" PRIu64 " --hosts %d --faults %s </dev/null 2>&1",
+        "--timeout %g -np %d %s \"$CHAOS_PROGRAM\" --rank --seed %" PRIu64 " --first %" PRIu64
+        " --hosts %d --faults %s </dev/null 2>&1",
         trial->shares_memory ? "shm,tcp" : "tcp", trial->fault == STOP ? "$CHAOS_TIMEOUT" : "600",
-        trial->ranks, hosts, options.seed, index, trial->hosts, faults);
+        TIMEOUTS_TO_HANG * strtod(options.timeout, NULL), trial->ranks, hosts, options.seed, index,
+        trial->hosts, faults);
 }
 
 /* Returns NULL, or what went wrong. */
