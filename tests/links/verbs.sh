@@ -23,7 +23,7 @@ cross_verbs() {
     mapfile -t after < <(received)
     for collective in allreduce allgather alltoall; do
         before=("${after[@]}")
-        launch "${@:2}" fabbench "$collective" -m 1M:1M --check
+        launch "${@:2}" fabbench "$collective" -m 1M:1M -i 2 --check
         mapfile -t after < <(received)
         expect_quiet_success
         expect_match out "^ +1048576 .* ok .* $1$"
