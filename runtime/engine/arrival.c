@@ -21,6 +21,7 @@ static struct fab_segment *belfry_of(const fab_request *request)
 
 static void start(fab_request *request)
 {
+    fab_recorder_note_other(request);
     fab_request_activate(request);
     fab_segment_request(&request->comm->engine->net, belfry_of(request));
 }

@@ -17,6 +17,7 @@ static void start_send(fab_request *request)
     message->done = 0;
     message->opened = false;
     message->has_flow = peer != NULL;
+    fab_recorder_note_other(request);
     fab_request_activate(request);
     if (!peer) {
         fab_comm_fail(comm, fab_fail_memory("a peer"));
@@ -150,8 +151,10 @@ static void start_matching(fab_request *request)
     message->has_flow = message->cancelled = false;
     if (message->claimed) {
         meet(message, (struct fab_fragment *)message->claimed);
+        fab_recorder_note_other(request); /* only now is its envelope known */
         return;
     }
+    fab_recorder_note_other(request);
     fab_list_each (node, &request->comm->openings) {
         struct fab_fragment *opening = fab_container_of(node, struct fab_fragment, node);
         if (matches(message, opening)) {

@@ -72,8 +72,6 @@ void fab_progress_start(fab_request *request)
         take_notices(engine);
     fab_recorder_begin(&engine->recorder, request);
     request->ops->start(request);
-    if (FAB_RECORDS && !request->signature)
-        fab_recorder_note_other(request);
     if (request->state == FAB_REQUEST_ACTIVE)
         advance(request);
 }

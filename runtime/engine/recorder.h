@@ -35,7 +35,7 @@ void fab_recorder_dump(fab_comm *comm);
 /* The job has gone on, so the next failure is news again. */
 void fab_recorder_recover(struct fab_recorder *recorder);
 
-/* For a request that has just started and is no collective call; those note themselves. */
+/* Each kind of request must call this or fab_recorder_note() when it starts. */
 void fab_recorder_note_other(const fab_request *request);
 
 void fab_recorder_trace_begin(fab_request *request) __attribute__((cold));
