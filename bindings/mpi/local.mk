@@ -23,10 +23,10 @@ bindings_mpi_libmpi_abi_la_SOURCES = \
 	bindings/mpi/call/stray.c bindings/mpi/call/stray.h \
 	bindings/mpi/collective/collective.h \
 	bindings/mpi/collective/forms.c \
-	bindings/mpi/collective/movement.c \
+	bindings/mpi/collective/movement.h \
 	bindings/mpi/collective/neighbors.c \
 	bindings/mpi/collective/op.c bindings/mpi/collective/op.h \
-	bindings/mpi/collective/reduce.c \
+	bindings/mpi/collective/reduce.c bindings/mpi/collective/reduce.h \
 	bindings/mpi/collective/wide.c bindings/mpi/collective/wide.h \
 	bindings/mpi/comm/cartesian.c \
 	bindings/mpi/comm/comm.c bindings/mpi/comm/comm.h \

@@ -72,6 +72,7 @@ FUNCTION(Finalize, void)
     int error = RAISE(mpi_from_fab(fab_finalize(mpi_world.fab)));
     mpi_stage = STAGE_FINALIZED;
     mpi_strays_forget();
+    free(atomic_exchange(&mpi_spare_request, NULL));
     mpi_comm_dismantle(&mpi_self);
     mpi_comm_dismantle(&mpi_world);
     return flushed ? flushed : error;

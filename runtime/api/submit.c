@@ -23,7 +23,8 @@ fab_status fab_struct_check(const void *given, uint32_t size, size_t known, cons
 
 fab_status fab_options_merge(const fab_opts *opts, struct fab_options *options)
 {
-    FAB_TRY(fab_struct_check(opts, opts->size, sizeof *opts, "options", "FAB_OPTS_INIT"));
+    if (opts->size != sizeof *opts)
+        FAB_TRY(fab_struct_check(opts, opts->size, sizeof *opts, "options", "FAB_OPTS_INIT"));
     if (opts->request)
         *opts->request = NULL;
     if (opts->flags & ~KNOWN_FLAGS)

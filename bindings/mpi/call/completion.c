@@ -206,8 +206,33 @@ static int complete_all(const struct batch *batch, int *flag, MPI_Status *status
     (&(struct batch){manner, __func__, count, (MPI_Request *)(requests)})
 #define UNWANTED (&(int){0})
 
+/* Most requests are one call of fabcoll's and no more. NULL for any other. */
+static inline struct mpi_request *plain_at(const MPI_Request *handle)
+{
+    struct mpi_request *request =
+        handle && mpi_stage == STAGE_RUNNING ? mpi_object_at(*handle, KIND_REQUEST) : NULL;
+    return request && request->state == RUNNING && request->part_count == 1 && !request->chores &&
+                   !request->generalized
+               ? request
+               : NULL;
+}
+
 FUNCTION(Wait, MPI_Request *request, MPI_Status *status)
 {
+    struct mpi_request *plain = plain_at(request);
+    if (plain) {
+        fab_status outcome = fab_wait(plain->parts);
+        plain->cancelled = outcome == FAB_ERR_CANCELLED;
+        plain->error = plain->cancelled ? MPI_SUCCESS : mpi_from_fab(outcome);
+        plain->state = FINISHED;
+        mpi_strays_deliver();
+        if (plain->error || plain->form == PERSISTENT)
+            return conclude(BATCH(WAIT, 1, request), 0, status, false);
+        read_outcome(plain, status);
+        mpi_request_recycle(plain);
+        *request = MPI_REQUEST_NULL;
+        return MPI_SUCCESS;
+    }
     return complete_any(BATCH(WAIT, 1, request), UNWANTED, UNWANTED, status);
 }
 

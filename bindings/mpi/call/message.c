@@ -9,8 +9,8 @@ static ALWAYS_INLINE int stage(struct mpi_request *call, const void *buffer, MPI
     return mpi_stage_buffer(call, buffer, count, datatype, rank != MPI_PROC_NULL, use, span);
 }
 
-static int send(struct mpi_request *call, const void *buffer, MPI_Count count,
-                MPI_Datatype datatype, int rank, int tag, uint32_t flags)
+static ALWAYS_INLINE int send(struct mpi_request *call, const void *buffer, MPI_Count count,
+                              MPI_Datatype datatype, int rank, int tag, uint32_t flags)
 {
     struct mpi_peer peer;
     struct mpi_span span;
@@ -24,8 +24,8 @@ static int send(struct mpi_request *call, const void *buffer, MPI_Count count,
         fab_send(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag, opts));
 }
 
-static int receive(struct mpi_request *call, void *buffer, MPI_Count count, MPI_Datatype datatype,
-                   int rank, int tag)
+static ALWAYS_INLINE int receive(struct mpi_request *call, void *buffer, MPI_Count count,
+                                 MPI_Datatype datatype, int rank, int tag)
 {
     struct mpi_peer peer;
     struct mpi_span span;

@@ -13,25 +13,7 @@ struct mpi_chore {
 
 double mpi_message_timeout;
 
-int mpi_begin(MPI_Comm handle, enum mpi_form form, MPI_Request *request, struct mpi_request **call)
-{
-    struct mpi_comm *comm;
-    TRY(mpi_comm_get(handle, &comm));
-    TRY(GIVEN(request));
-    *request = MPI_REQUEST_NULL;
-    struct mpi_request *made = *call = malloc(sizeof *made);
-    if (!made)
-        return mpi_fail_memory("a request");
-    mpi_request_init(made, comm, form);
-    mpi_retain(&comm->object);
-    made->object = NEW_OBJECT(KIND_REQUEST);
-    made->state = form == PERSISTENT ? INACTIVE : RUNNING;
-    made->error = MPI_SUCCESS;
-    made->cancelled = false;
-    made->generalized = NULL;
-    made->pool = NULL;
-    return MPI_SUCCESS;
-}
+_Atomic(struct mpi_request *) mpi_spare_request;
 
 void *mpi_add_chore(struct mpi_request *call, const struct mpi_chore_ops *ops, size_t bytes)
 {
@@ -110,7 +92,7 @@ int mpi_end_with_work(struct mpi_request *call, int error)
     return error;
 }
 
-int mpi_end(struct mpi_request *call, int error, MPI_Request *request)
+int mpi_end_with_care(struct mpi_request *call, int error, MPI_Request *request)
 {
     /* Its request keeps a communicator that was made for it. */
     if (call->fab != call->comm->fab)
@@ -166,7 +148,6 @@ int mpi_request_destroy(struct mpi_request *request)
         if (request->parts[i])
             fab_request_free(request->parts[i]);
     drop_chores(request);
-    mpi_comm_release(request->comm);
-    mpi_object_free(&request->object);
+    mpi_request_recycle(request);
     return error;
 }

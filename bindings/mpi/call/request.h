@@ -59,6 +59,9 @@ extern double mpi_message_timeout;
 /* Freed requests whose data is yet to be unpacked. */
 extern atomic_int mpi_stray_receives;
 
+/* The memory of the request that ended last, or NULL. */
+extern _Atomic(struct mpi_request *) mpi_spare_request;
+
 /* ---- Making a request: begin, add chores and parts, end ---- */
 
 static inline void mpi_request_init(struct mpi_request *request, struct mpi_comm *comm,
@@ -81,7 +84,27 @@ static inline int mpi_begin_blocking(MPI_Comm handle, struct mpi_request *call)
     return MPI_SUCCESS;
 }
 
-int mpi_begin(MPI_Comm handle, enum mpi_form form, MPI_Request *request, struct mpi_request **call);
+static ALWAYS_INLINE int mpi_begin(MPI_Comm handle, enum mpi_form form, MPI_Request *request,
+                                   struct mpi_request **call)
+{
+    struct mpi_comm *comm;
+    TRY(mpi_comm_get(handle, &comm));
+    TRY(GIVEN(request));
+    *request = MPI_REQUEST_NULL;
+    struct mpi_request *made = atomic_exchange(&mpi_spare_request, NULL);
+    if (UNLIKELY(!made) && !(made = malloc(sizeof *made)))
+        return mpi_fail_memory("a request");
+    *call = made;
+    mpi_request_init(made, comm, form);
+    mpi_retain(&comm->object);
+    made->object = NEW_OBJECT(KIND_REQUEST);
+    made->state = form == PERSISTENT ? INACTIVE : RUNNING;
+    made->error = MPI_SUCCESS;
+    made->cancelled = false;
+    made->generalized = NULL;
+    made->pool = NULL;
+    return MPI_SUCCESS;
+}
 
 /* Gives `bytes` that last as long as the request, or NULL and MPI_ERR_NO_MEM's description. */
 void *mpi_add_chore(struct mpi_request *call, const struct mpi_chore_ops *ops, size_t bytes);
@@ -111,7 +134,15 @@ static inline fab_opts *mpi_last_part(struct mpi_request *call)
  * the first if they must not touch other requests. */
 int mpi_end_locally(struct mpi_request *call, int error);
 int mpi_end_with_work(struct mpi_request *call, int error);
-int mpi_end(struct mpi_request *call, int error, MPI_Request *request);
+int mpi_end_with_care(struct mpi_request *call, int error, MPI_Request *request);
+
+static inline int mpi_end(struct mpi_request *call, int error, MPI_Request *request)
+{
+    if (UNLIKELY(error || call->fab != call->comm->fab))
+        return mpi_end_with_care(call, error, request);
+    *request = (MPI_Request)call;
+    return MPI_SUCCESS;
+}
 
 static inline int mpi_end_blocking(struct mpi_request *call, int error)
 {
@@ -136,6 +167,20 @@ bool mpi_request_is_ready(const struct mpi_request *request);
 
 /* Waits for a running request, and does the chores that follow. The outcome is its `error`. */
 void mpi_request_finish(struct mpi_request *request);
+
+/* For one that holds nothing but its communicator. */
+static inline void mpi_request_recycle(struct mpi_request *request)
+{
+    mpi_comm_release(request->comm);
+    if (UNLIKELY(request->object.number)) {
+        mpi_object_free(&request->object);
+        return;
+    }
+    request->object.kind = KIND_NONE;
+    struct mpi_request *other = atomic_exchange(&mpi_spare_request, request);
+    if (other)
+        free(other);
+}
 
 /* Returns what a generalized request's free function did. */
 int mpi_request_destroy(struct mpi_request *request);

@@ -115,9 +115,8 @@ int mpi_stage_block_copies(struct mpi_request *call, const struct mpi_blocks *bl
 }
 
 /* Displacements may be negative, so fabcoll's offsets count from the lowest block. */
-__attribute__((noinline)) static int stage_any_blocks(struct mpi_request *call,
-                                                      const struct mpi_blocks *blocks,
-                                                      enum mpi_use use, struct mpi_spans *spans)
+int mpi_stage_any_blocks(struct mpi_request *call, const struct mpi_blocks *blocks,
+                         enum mpi_use use, struct mpi_spans *spans)
 {
     bool contiguous = true;
     uintptr_t lowest = 0;
@@ -137,24 +136,4 @@ __attribute__((noinline)) static int stage_any_blocks(struct mpi_request *call,
     for (int rank = 0; rank < call->comm->size; rank++)
         spans->offsets[rank] = spans->counts[rank] > 0 ? spans->offsets[rank] - lowest : 0;
     return MPI_SUCCESS;
-}
-
-int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
-                     struct mpi_spans *spans)
-{
-    const struct mpi_type *type = mpi_type_if_plain(blocks->type);
-    TRY(mpi_spans_init(call, spans));
-    if (!type || !blocks->counts.at || !blocks->offsets.at)
-        return stage_any_blocks(call, blocks, use, spans);
-    MPI_Count all_bits = 0;
-    for (int rank = 0; rank < call->comm->size; rank++) {
-        MPI_Count count = mpi_number(blocks->counts, rank),
-                  offset = mpi_number(blocks->offsets, rank);
-        all_bits |= count | offset;
-        spans->counts[rank] = (size_t)count * type->size;
-        spans->offsets[rank] = (size_t)offset * type->size;
-    }
-    spans->at = (char *)blocks->base;
-    return mpi_is_modest(blocks->base, all_bits) ? MPI_SUCCESS
-                                                 : stage_any_blocks(call, blocks, use, spans);
 }

@@ -67,8 +67,31 @@ static inline int mpi_spans_init(struct mpi_request *call, struct mpi_spans *spa
     return MPI_SUCCESS;
 }
 
-int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks, enum mpi_use use,
-                     struct mpi_spans *spans);
+int mpi_stage_any_blocks(struct mpi_request *call, const struct mpi_blocks *blocks,
+                         enum mpi_use use, struct mpi_spans *spans);
+
+static ALWAYS_INLINE int mpi_stage_blocks(struct mpi_request *call, const struct mpi_blocks *blocks,
+                                          enum mpi_use use, struct mpi_spans *spans)
+{
+    const struct mpi_type *type = mpi_type_if_plain(blocks->type);
+    TRY(mpi_spans_init(call, spans));
+    if (type && blocks->counts.at && blocks->offsets.at) {
+        MPI_Count all_bits = 0;
+        for (int rank = 0; rank < call->comm->size; rank++) {
+            MPI_Count count = mpi_number(blocks->counts, rank),
+                      offset = mpi_number(blocks->offsets, rank);
+            all_bits |= count | offset;
+            spans->counts[rank] = (size_t)count * type->size;
+            spans->offsets[rank] = (size_t)offset * type->size;
+        }
+        spans->at = (char *)blocks->base;
+        if (mpi_is_modest(blocks->base, all_bits))
+            return MPI_SUCCESS;
+    }
+    /* A copy, so that the short way need not put the original in memory. */
+    struct mpi_blocks copy = *blocks;
+    return mpi_stage_any_blocks(call, &copy, use, spans);
+}
 
 /* For blocks that have been staged: moves them all to copies. */
 int mpi_stage_block_copies(struct mpi_request *call, const struct mpi_blocks *blocks,

@@ -12,27 +12,6 @@ struct mpi_buffer {
     MPI_Datatype type;
 };
 
-int mpi_barrier(struct mpi_request *call);
-int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer, int root);
-
-int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
-                  const struct mpi_buffer *recv);
-int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
-                 const struct mpi_buffer *recv);
-int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
-               const struct mpi_buffer *recv, int root);
-int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
-                const struct mpi_buffer *recv, int root);
-
-int mpi_allgatherv(struct mpi_request *call, const struct mpi_buffer *send,
-                   const struct mpi_blocks *recv);
-int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
-                  const struct mpi_blocks *recv);
-int mpi_gatherv(struct mpi_request *call, const struct mpi_buffer *send,
-                const struct mpi_blocks *recv, int root);
-int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
-                 const struct mpi_buffer *recv, int root);
-
 /* Block i of `send` goes to destination i, and block i of `recv` comes from source i. */
 int mpi_neighbor_exchange(struct mpi_request *call, const struct mpi_blocks *send,
                           const struct mpi_blocks *recv);
@@ -50,9 +29,11 @@ struct mpi_reduction {
     MPI_Op op;
 };
 
-int mpi_reduce(struct mpi_request *call, const struct mpi_reduction *reduction);
-
-int mpi_prepare_collective(struct mpi_request *call);
+/* Ranks may start persistent collectives in different orders, so each has a communicator. */
+static inline int mpi_prepare_collective(struct mpi_request *call)
+{
+    return mpi_from_fab(fab_comm_dup(call->comm->fab, &call->fab));
+}
 
 /* Every collective but the barrier and those among neighbors starts with this. */
 static inline int mpi_enter_collective(struct mpi_request *call, int root)

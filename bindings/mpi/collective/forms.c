@@ -1,5 +1,6 @@
 /* The standard's collective functions: blocking, immediate and persistent, in both widths. */
-#include "bindings/mpi/collective/collective.h"
+#include "bindings/mpi/collective/movement.h"
+#include "bindings/mpi/collective/reduce.h"
 
 /* No hint changes how a collective runs. */
 static int check_hints(MPI_Info info)

@@ -1,11 +1,9 @@
-/* The collectives that only move data. It moves as bytes, so ranks may describe it differently. */
-#include "bindings/mpi/collective/collective.h"
+/* The collectives that only move data. It moves as bytes, so ranks may describe it differently.
+ * They are inlined into each of their forms, where most of their branches fall away. */
+#ifndef FAB_MPI_COLLECTIVE_MOVEMENT_H
+#define FAB_MPI_COLLECTIVE_MOVEMENT_H
 
-/* Ranks may start persistent collectives in different orders, so each has a communicator. */
-int mpi_prepare_collective(struct mpi_request *call)
-{
-    return mpi_from_fab(fab_comm_dup(call->comm->fab, &call->fab));
-}
+#include "bindings/mpi/collective/collective.h"
 
 #define STAGE(buffer, blocks, use, span)                                                           \
     mpi_stage_buffer(call, (buffer)->base, (buffer)->count, (buffer)->type, blocks, use, span)
@@ -45,14 +43,15 @@ static inline enum mpi_use use_of_result(const void *send)
     (&(struct mpi_span){mpi_address((all).at, (all).offsets[call->comm->rank]),                    \
                         (all).counts[call->comm->rank]})
 
-int mpi_barrier(struct mpi_request *call)
+static ALWAYS_INLINE int mpi_barrier(struct mpi_request *call)
 {
     if (call->form == PERSISTENT)
         TRY(mpi_prepare_collective(call));
     return mpi_from_fab(fab_barrier(call->fab, mpi_last_part(call)));
 }
 
-int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer, int root)
+static ALWAYS_INLINE int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer,
+                                   int root)
 {
     struct mpi_span span;
     TRY(mpi_enter_collective(call, root));
@@ -61,8 +60,8 @@ int mpi_bcast(struct mpi_request *call, const struct mpi_buffer *buffer, int roo
         fab_broadcast(call->fab, span.at, span.bytes, FAB_U8, root, mpi_last_part(call)));
 }
 
-int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
-                  const struct mpi_buffer *recv)
+static ALWAYS_INLINE int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
+                                       const struct mpi_buffer *recv)
 {
     struct mpi_span own, all;
     TRY(mpi_enter_collective(call, 0));
@@ -72,8 +71,8 @@ int mpi_allgather(struct mpi_request *call, const struct mpi_buffer *send,
         fab_allgather(call->fab, own.at, all.at, own.bytes, FAB_U8, mpi_last_part(call)));
 }
 
-int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
-               const struct mpi_buffer *recv, int root)
+static ALWAYS_INLINE int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
+                                    const struct mpi_buffer *recv, int root)
 {
     struct mpi_span own, all = {0};
     bool is_root = call->comm->rank == root;
@@ -85,8 +84,8 @@ int mpi_gather(struct mpi_request *call, const struct mpi_buffer *send,
         fab_gather(call->fab, own.at, all.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
 }
 
-int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
-                const struct mpi_buffer *recv, int root)
+static ALWAYS_INLINE int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
+                                     const struct mpi_buffer *recv, int root)
 {
     struct mpi_span own, all = {0};
     bool is_root = call->comm->rank == root;
@@ -98,8 +97,8 @@ int mpi_scatter(struct mpi_request *call, const struct mpi_buffer *send,
         fab_scatter(call->fab, all.at, own.at, own.bytes, FAB_U8, root, mpi_last_part(call)));
 }
 
-int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
-                 const struct mpi_buffer *recv)
+static ALWAYS_INLINE int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
+                                      const struct mpi_buffer *recv)
 {
     struct mpi_span out, in;
     TRY(mpi_enter_collective(call, 0));
@@ -112,8 +111,8 @@ int mpi_alltoall(struct mpi_request *call, const struct mpi_buffer *send,
         fab_alltoall(call->fab, out.at, in.at, in.bytes, FAB_U8, mpi_last_part(call)));
 }
 
-int mpi_allgatherv(struct mpi_request *call, const struct mpi_buffer *send,
-                   const struct mpi_blocks *recv)
+static ALWAYS_INLINE int mpi_allgatherv(struct mpi_request *call, const struct mpi_buffer *send,
+                                        const struct mpi_blocks *recv)
 {
     struct mpi_span own;
     struct mpi_spans all;
@@ -124,8 +123,8 @@ int mpi_allgatherv(struct mpi_request *call, const struct mpi_buffer *send,
                                        mpi_last_part(call)));
 }
 
-int mpi_gatherv(struct mpi_request *call, const struct mpi_buffer *send,
-                const struct mpi_blocks *recv, int root)
+static ALWAYS_INLINE int mpi_gatherv(struct mpi_request *call, const struct mpi_buffer *send,
+                                     const struct mpi_blocks *recv, int root)
 {
     struct mpi_span own;
     struct mpi_spans all;
@@ -138,8 +137,8 @@ int mpi_gatherv(struct mpi_request *call, const struct mpi_buffer *send,
                                     FAB_U8, root, mpi_last_part(call)));
 }
 
-int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
-                 const struct mpi_buffer *recv, int root)
+static ALWAYS_INLINE int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
+                                      const struct mpi_buffer *recv, int root)
 {
     struct mpi_span own;
     struct mpi_spans all;
@@ -151,15 +150,15 @@ int mpi_scatterv(struct mpi_request *call, const struct mpi_blocks *send,
                                      FAB_U8, root, mpi_last_part(call)));
 }
 
-static fab_status exchange(struct mpi_request *call, const struct mpi_spans *out,
-                           const struct mpi_spans *in)
+static inline fab_status exchange(struct mpi_request *call, const struct mpi_spans *out,
+                                  const struct mpi_spans *in)
 {
     return fab_alltoallv(call->fab, out->at, out->counts, out->offsets, in->at, in->counts,
                          in->offsets, FAB_U8, mpi_last_part(call));
 }
 
-int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
-                  const struct mpi_blocks *recv)
+static ALWAYS_INLINE int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
+                                       const struct mpi_blocks *recv)
 {
     struct mpi_spans apart, in, *out = send->base == MPI_IN_PLACE ? &in : &apart;
     TRY(mpi_enter_collective(call, 0));
@@ -174,6 +173,9 @@ int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
     /* Blocks overlap. The standard forbids that, but programs do it, since other libraries let
      * them. */
     call->part_count = 0;
-    TRY(mpi_stage_block_copies(call, recv, use_of_result(send->base), &in));
+    struct mpi_blocks copy = *recv;
+    TRY(mpi_stage_block_copies(call, &copy, use_of_result(send->base), &in));
     return mpi_from_fab(exchange(call, out, &in));
 }
+
+#endif
