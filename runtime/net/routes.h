@@ -59,10 +59,11 @@ struct fab_routes {
     bool detours;              /* queue pairs work, though TCP does not on their rails */
     bool met;                  /* a path has worked */
     bool doubted;              /* a path was closed on us, and the peer has not been heard since */
-    bool witnessed;            /* the peer has answered a call during this tick */
-    int outage;                /* ticks without a path that we needed */
-    int darkness;              /* those of them in which not even its kernel took a call */
-    int absence;               /* those in which its process seemed to have ended */
+    bool stranded;  /* it has answered a call well into this outage, so the paths are at fault */
+    bool witnessed; /* the peer has answered a call during this tick */
+    int outage;     /* ticks without a path that we needed */
+    int darkness;   /* those of them in which not even its kernel took a call */
+    int absence;    /* those in which its process seemed to have ended */
 
     int count;
     struct fab_route list[]; /* those over verbs first */

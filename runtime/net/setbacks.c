@@ -154,6 +154,8 @@ void fab_route_note_working(struct fab_route *route)
 void fab_routes_give_up(struct fab_routes *routes, bool ended)
 {
     const struct fab_route *home = routes->home;
+    /* Of two ranks with no path between them, the first to give up may well exit. */
+    ended &= !routes->stranded;
     if (ended) {
         fab_error_set("its process has ended or given up the connection");
     } else {

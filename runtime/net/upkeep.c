@@ -230,6 +230,8 @@ static bool tend(struct fab_routes *routes, bool sound)
 {
     bool overdue = false;
     fab_bond_tend(&routes->bond, routes->witnessed, sound);
+    routes->stranded =
+        routes->outage >= FAB_TICKS_TO_DOUBT && (routes->stranded || routes->witnessed);
     routes->witnessed = false;
     fab_routes_each (route, routes) {
         route->rest -= route->rest > 0;
