@@ -120,6 +120,13 @@ void fab_channel_close(struct fab_channel *channel)
     fab_watch_close(&channel->writer);
 }
 
+void fab_channel_free(struct fab_channel *channel)
+{
+    fab_channel_close(channel);
+    evbuffer_free(channel->received);
+    evbuffer_free(channel->unsent);
+}
+
 static void queue(struct fab_channel *channel, const void *data, size_t bytes)
 {
     if (!fab_channel_is_open(channel))

@@ -31,6 +31,9 @@ void fab_channel_open(struct fab_channel *channel, int in, int out,
                       const struct fab_channel_handlers *handlers, void *context);
 void fab_channel_close(struct fab_channel *channel);
 
+/* Closes it too. Not from one of its handlers. */
+void fab_channel_free(struct fab_channel *channel);
+
 static inline bool fab_channel_is_open(const struct fab_channel *channel)
 {
     return fab_watch_is_open(&channel->reader);

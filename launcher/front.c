@@ -379,4 +379,5 @@ void fab_front_run(const struct fab_job *job, struct fab_verdict *verdict)
     fab_watch_stop(&end_timer);
     fab_watch_stop(&idle_timer);
     fab_descendants_await(daemon, END_PATIENCE);
+    fab_channel_free(&self.channel);
 }

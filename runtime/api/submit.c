@@ -81,6 +81,7 @@ fab_status fab_submit(fab_comm *comm, const struct fab_request_ops *ops, fab_req
     draft->comm = comm;
     draft->state = FAB_REQUEST_IDLE;
     draft->persistent = options->persistent;
+    draft->failed = false;
     draft->timeout = options->timeout;
     draft->signature = NULL;
     draft->call = 0;
