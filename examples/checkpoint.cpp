@@ -10,6 +10,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <iomanip>
 #include <string>
@@ -155,6 +156,7 @@ int main(int argc, char **argv)
         return 0;
     } catch (const std::exception &failure) {
         std::fprintf(stderr, "checkpoint: %s\n", failure.what());
-        return 1;
+        // A world that an exception has passed is still running, and ends with the process.
+        std::_Exit(1);
     }
 }
