@@ -10,15 +10,19 @@
 /* Records with this much room are kept for reuse, so that short fragments allocate nothing. */
 enum { COMMON_ROOM = 128 };
 
-/* A long message waits while its path has more than both of these ahead of it. That keeps queues
+/* Bulk waits while its path has more than both of these ahead of it. That keeps queues
  * short for answers, and leaves the choice of path until more is known. */
-#define FLIGHT_BYTES (256 * FAB_KIB)
+#define FLIGHT_BYTES (512 * FAB_KIB)
 #define FLIGHT_TIME  (3 * FAB_MILLISECOND)
 
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle
  * is believed a little quicker each time, or a single bad moment would keep it idle for ever. */
 #define MEMORY      8.0f
 #define FORGIVENESS (63.0f / 64)
+
+/* Paths within this factor of the quickest count as its equals. Their times differ as much by the
+ * queues that their answers meet, and equal loads put a small difference right by themselves. */
+#define TOLERANCE 1.5f
 
 struct record {
     struct fab_list by_number, node; /* the node is with a strand, or among the orphans */
@@ -128,16 +132,28 @@ static float nanoseconds_per_byte(const struct fab_strand *strand, float if_unkn
                                     : if_unknown;
 }
 
+static struct fab_strand *next_in_tier(struct fab_strand *strand)
+{
+    struct fab_strand *end = strand->bond->strands + strand->bond->strand_count;
+    for (struct fab_strand *next = strand + 1; next < end; next++)
+        if (next->tier == strand->tier && fab_strand_is_usable(next))
+            return next;
+    return NULL;
+}
+
 static struct fab_strand *quickest_strand(struct fab_bond *bond, size_t bytes)
 {
     struct fab_strand *first = first_strand(bond), *best = NULL;
     if (!first)
         return NULL;
-    float usual = nanoseconds_per_byte(first, 1), best_time = 0;
-    for (struct fab_strand *strand = first; strand < bond->strands + bond->strand_count; strand++) {
-        if (strand->tier != first->tier || !fab_strand_is_usable(strand))
-            continue;
-        float time = (float)(strand->bytes_in_flight + bytes) * nanoseconds_per_byte(strand, usual);
+    float usual = nanoseconds_per_byte(first, 1), least = usual, best_time = 0;
+    for (struct fab_strand *strand = first; strand; strand = next_in_tier(strand))
+        if (nanoseconds_per_byte(strand, usual) < least)
+            least = nanoseconds_per_byte(strand, usual);
+    for (struct fab_strand *strand = first; strand; strand = next_in_tier(strand)) {
+        float pace = nanoseconds_per_byte(strand, usual);
+        float time =
+            (float)(strand->bytes_in_flight + bytes) * (pace > TOLERANCE * least ? pace : least);
         if (!best || time < best_time) {
             best = strand;
             best_time = time;
@@ -263,7 +279,7 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     }
     size_t room = parcel.piece_count * sizeof *parcel.pieces;
     struct fab_strand *strand = quickest_strand(bond, header->bytes);
-    if (!strand || !has_room(bond) || (header->offset >= FLIGHT_BYTES && is_loaded(strand)))
+    if (!strand || !has_room(bond) || is_loaded(strand))
         return false;
     struct record *record = create_record(bond, room);
     if (!record)

@@ -56,6 +56,22 @@ void fab_socket_keep_alive(int fd, bool keenly)
     set_option(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, keenly ? 2500 : 0);
 }
 
+static bool choose_control(int fd, const char *name)
+{
+    return setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, strlen(name)) == 0;
+}
+
+/* BBR paces a connection at the rate that it last saw, which for one that sends in turns is too
+ * low. Reno is the one that every user may choose. Any other choice of the site's stands. */
+static void avoid_bbr(int fd)
+{
+    char name[16] = "";
+    socklen_t length = sizeof name - 1;
+    if (getsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, &length) == 0 &&
+        strncmp(name, "bbr", strlen("bbr")) == 0 && !choose_control(fd, "cubic"))
+        choose_control(fd, "reno");
+}
+
 /* Sockets that are accepted inherit their listener's options. */
 static int open_socket(const struct endpoint *endpoint)
 {
@@ -65,6 +81,7 @@ static int open_socket(const struct endpoint *endpoint)
     if (endpoint->any.sa_family == AF_INET6)
         set_option(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+    avoid_bbr(fd);
     fab_socket_keep_alive(fd, false);
     set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
     return fd;
