@@ -12,7 +12,7 @@ enum { COMMON_ROOM = 128 };
 
 /* Bulk waits while its path has more than both of these ahead of it. That keeps queues
  * short for answers, and leaves the choice of path until more is known. */
-#define FLIGHT_BYTES (512 * FAB_KIB)
+#define FLIGHT_BYTES (384 * FAB_KIB)
 #define FLIGHT_TIME  (3 * FAB_MILLISECOND)
 
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle
