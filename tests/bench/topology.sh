@@ -4,6 +4,7 @@
 #   usage: tests/bench/topology.sh [RUNS [SIZE...]]
 # There are 8 hosts on 4 leaves. LINK and SPINE set the rates in Mbit/s, which must be low enough for
 # the links to set the pace, not the processors. Each time is the median of RUNS (default 3).
+# ALGORITHMS lists those to ask for (default: auto ring).
 set -euo pipefail
 export LC_ALL=C HWLOC_COMPONENTS=-gl
 BUILD=$(realpath "${BUILD:-$(dirname "$0")/../../build/release}")
@@ -19,7 +20,7 @@ runs=${1:-3} sizes=("${@:2}")
 # measure ALGORITHM SIZE FABRUN-FLAG...: prints fabbench's result.
 measure() {
     fabrun --rsh "$LAB/on" --host "$shuffled" -N 1 -x FABCOLL_TRANSPORT=tcp "${@:3}" \
-        fabbench allreduce --algo "$1" -m "$2" -i 2 --json </dev/null | jq -c '.results[0]'
+        fabbench allreduce --algo "$1" -m "$2" -i 1 --json </dev/null | jq -c '.results[0]'
 }
 
 # predict ALGORITHM SIZE FABTOPO-FLAG...: prints seconds.
@@ -38,7 +39,7 @@ echo
 echo "| size | asked for | order | ran | seconds | less time | predicted | error |"
 echo "|--:|---|---|---|--:|--:|--:|--:|"
 for size in "${sizes[@]}"; do
-    for algorithm in auto ring; do
+    for algorithm in ${ALGORITHMS:-auto ring}; do
         listed='' seated=''
         for ((run = 0; run < runs; run++)); do
             listed+=$(measure "$algorithm" "$size")
