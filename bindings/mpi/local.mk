@@ -21,6 +21,7 @@ bindings_mpi_libmpi_abi_la_SOURCES = \
 	bindings/mpi/call/stage.c bindings/mpi/call/stage.h \
 	bindings/mpi/call/status.c bindings/mpi/call/status.h \
 	bindings/mpi/call/stray.c bindings/mpi/call/stray.h \
+	bindings/mpi/collective/alltoallv.c \
 	bindings/mpi/collective/collective.h \
 	bindings/mpi/collective/forms.c \
 	bindings/mpi/collective/movement.h \

@@ -36,7 +36,7 @@ static int start(int level)
 
     /* A correct program may keep a receive posted for as long as it runs. */
     const char *timeout = getenv("FABCOLL_TIMEOUT");
-    mpi_message_timeout = timeout && *timeout ? 0 : INFINITY;
+    mpi_message_defaults.timeout = timeout && *timeout ? 0 : INFINITY;
     thread_level = level;
     main_thread = pthread_self();
     mpi_stage = STAGE_RUNNING;

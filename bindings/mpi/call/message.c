@@ -9,6 +9,15 @@ static ALWAYS_INLINE int stage(struct mpi_request *call, const void *buffer, MPI
     return mpi_stage_buffer(call, buffer, count, datatype, rank != MPI_PROC_NULL, use, span);
 }
 
+static ALWAYS_INLINE const fab_opts *last_opts(struct mpi_request *call, uint32_t flags)
+{
+    if (call->form == BLOCKING && !flags)
+        return &mpi_message_defaults;
+    fab_opts *opts = mpi_message_opts(call, mpi_last_part(call));
+    opts->flags |= flags;
+    return opts;
+}
+
 static ALWAYS_INLINE int send(struct mpi_request *call, const void *buffer, MPI_Count count,
                               MPI_Datatype datatype, int rank, int tag, uint32_t flags)
 {
@@ -18,8 +27,7 @@ static ALWAYS_INLINE int send(struct mpi_request *call, const void *buffer, MPI_
     TRY(mpi_peer_find(call->comm, rank, tag, false, &peer));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    fab_opts *opts = mpi_message_opts(call, mpi_last_part(call));
-    opts->flags |= flags;
+    const fab_opts *opts = last_opts(call, flags);
     return mpi_from_fab(
         fab_send(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag, opts));
 }
@@ -35,7 +43,7 @@ static ALWAYS_INLINE int receive(struct mpi_request *call, void *buffer, MPI_Cou
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
     return mpi_from_fab(fab_recv(call->fab, span.at, span.bytes, FAB_U8, peer.rank, peer.tag,
-                                 &call->envelope, mpi_message_opts(call, mpi_last_part(call))));
+                                 &call->envelope, last_opts(call, 0)));
 }
 
 struct half {
@@ -67,8 +75,8 @@ static int exchange(struct mpi_request *call, struct half out, struct half in, b
     }
     if (out.rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
-    return mpi_from_fab(fab_send(call->fab, source.at, source.bytes, FAB_U8, to.rank, to.tag,
-                                 mpi_message_opts(call, mpi_last_part(call))));
+    return mpi_from_fab(
+        fab_send(call->fab, source.at, source.bytes, FAB_U8, to.rank, to.tag, last_opts(call, 0)));
 }
 
 #define SENDS(_c, Count, Name, Iname, flags)                                                       \

@@ -33,7 +33,7 @@ static inline fab_opts *mpi_message_opts(struct mpi_request *call, fab_opts *opt
 {
     if (!opts)
         call->opts = (fab_opts)FAB_OPTS_INIT;
-    call->opts.timeout = mpi_message_timeout;
+    call->opts.timeout = mpi_message_defaults.timeout;
     return &call->opts;
 }
 

@@ -16,7 +16,7 @@ static int probe(struct mpi_comm *comm, int source, int tag, int *flag, fab_clai
     fab_envelope envelope = ENVELOPE_OF_NOBODY;
     fab_opts opts = FAB_OPTS_INIT;
     bool found = true;
-    opts.timeout = mpi_message_timeout;
+    opts.timeout = mpi_message_defaults.timeout;
     TRY(mpi_peer_find(comm, source, tag, true, &peer));
     if (source != MPI_PROC_NULL)
         TRY(mpi_from_fab(

@@ -11,7 +11,7 @@ struct mpi_chore {
     _Alignas(max_align_t) char data[];
 };
 
-double mpi_message_timeout;
+fab_opts mpi_message_defaults = FAB_OPTS_INIT;
 
 _Atomic(struct mpi_request *) mpi_spare_request;
 

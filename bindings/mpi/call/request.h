@@ -53,8 +53,8 @@ struct mpi_request {
     struct mpi_request *next_stray;
 };
 
-/* Messages wait as long as this. 0 means FABCOLL_TIMEOUT. */
-extern double mpi_message_timeout;
+/* For a blocking message. Only the time-out is set, and 0 means FABCOLL_TIMEOUT. */
+extern fab_opts mpi_message_defaults;
 
 /* Freed requests whose data is yet to be unpacked. */
 extern atomic_int mpi_stray_receives;

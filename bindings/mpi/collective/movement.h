@@ -150,32 +150,39 @@ static ALWAYS_INLINE int mpi_scatterv(struct mpi_request *call, const struct mpi
                                      FAB_U8, root, mpi_last_part(call)));
 }
 
-static inline fab_status exchange(struct mpi_request *call, const struct mpi_spans *out,
-                                  const struct mpi_spans *in)
-{
-    return fab_alltoallv(call->fab, out->at, out->counts, out->offsets, in->at, in->counts,
-                         in->offsets, FAB_U8, mpi_last_part(call));
-}
+int mpi_alltoallv_anyhow(struct mpi_request *call, struct mpi_blocks send, struct mpi_blocks recv);
 
+/* Plain data of one type goes in one pass over the lists. Whatever is amiss, the
+ * long way finds it again and says what. */
 static ALWAYS_INLINE int mpi_alltoallv(struct mpi_request *call, const struct mpi_blocks *send,
                                        const struct mpi_blocks *recv)
 {
-    struct mpi_spans apart, in, *out = send->base == MPI_IN_PLACE ? &in : &apart;
     TRY(mpi_enter_collective(call, 0));
-    TRY(mpi_stage_blocks(call, recv, use_of_result(send->base), &in));
-    if (out == &apart)
-        TRY(mpi_stage_blocks(call, send, READ, out));
-    TRY(check_own_block(out->counts[call->comm->rank], in.counts[call->comm->rank]));
-    fab_status status = exchange(call, out, &in);
-    if (status != FAB_ERR_ARGUMENT)
-        return mpi_from_fab(status);
-
-    /* Blocks overlap. The standard forbids that, but programs do it, since other libraries let
-     * them. */
-    call->part_count = 0;
-    struct mpi_blocks copy = *recv;
-    TRY(mpi_stage_block_copies(call, &copy, use_of_result(send->base), &in));
-    return mpi_from_fab(exchange(call, out, &in));
+    const struct mpi_type *type = mpi_type_if_plain(send->type);
+    int size = call->comm->size;
+    if (type && recv->type == send->type && size <= FEW_RANKS && send->counts.at &&
+        send->offsets.at && recv->counts.at && recv->offsets.at && mpi_is_modest(recv->base, 0)) {
+        size_t lists[4][FEW_RANKS];
+        MPI_Count all_bits = 0;
+        for (int rank = 0; rank < size; rank++) {
+            MPI_Count numbers[] = {mpi_number(send->counts, rank), mpi_number(send->offsets, rank),
+                                   mpi_number(recv->counts, rank), mpi_number(recv->offsets, rank)};
+            all_bits |= numbers[0] | numbers[1] | numbers[2] | numbers[3];
+            lists[0][rank] = (size_t)numbers[0] * type->size;
+            lists[1][rank] = (size_t)numbers[1] * type->size;
+            lists[2][rank] = (size_t)numbers[2] * type->size;
+            lists[3][rank] = (size_t)numbers[3] * type->size;
+        }
+        if (mpi_is_modest(send->base, all_bits)) {
+            fab_status status =
+                fab_alltoallv(call->fab, send->base, lists[0], lists[1], (void *)recv->base,
+                              lists[2], lists[3], FAB_U8, mpi_last_part(call));
+            if (status != FAB_ERR_ARGUMENT)
+                return mpi_from_fab(status);
+            call->part_count = 0;
+        }
+    }
+    return mpi_alltoallv_anyhow(call, *send, *recv);
 }
 
 #endif
