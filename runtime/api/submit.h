@@ -27,7 +27,14 @@ static inline fab_status fab_options_read(const fab_comm *comm, const fab_opts *
     const struct fab_engine *engine = comm->engine;
     *options = (struct fab_options){NULL, engine->algorithm, engine->settings.timeout,
                                     .reproducible = engine->settings.reproducible};
-    return opts ? fab_options_merge(opts, options) : FAB_OK;
+    if (!opts)
+        return FAB_OK;
+    /* A blocking call seldom sets more than its time-out. */
+    if (opts->size != sizeof *opts || opts->flags || opts->request || opts->algorithm ||
+        !(opts->timeout > 0))
+        return fab_options_merge(opts, options);
+    options->timeout = opts->timeout;
+    return FAB_OK;
 }
 
 /* Runs `draft`, which is the start of `bytes` on the caller's stack, or a copy that the user gets

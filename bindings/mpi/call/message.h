@@ -50,7 +50,7 @@ static inline void mpi_expect_message(struct mpi_request *call, size_t room)
 static inline int mpi_end_receiving(struct mpi_request *call, int error, MPI_Status *status)
 {
     error = mpi_end_blocking(call, error);
-    if (call->receives && (!error || error == MPI_ERR_TRUNCATE))
+    if (!UNLIKELY(!call->receives || (error && error != MPI_ERR_TRUNCATE)))
         mpi_status_from(status, call->comm, call->envelope, call->room);
     return error;
 }
