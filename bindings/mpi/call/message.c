@@ -79,13 +79,76 @@ static int exchange(struct mpi_request *call, struct half out, struct half in, b
         fab_send(call->fab, source.at, source.bytes, FAB_U8, to.rank, to.tag, last_opts(call, 0)));
 }
 
-#define SENDS(_c, Count, Name, Iname, flags)                                                       \
-    BLOCKING_FUNCTION(Name##_c, send(call, buf, count, datatype, dest, tag, flags),                \
-                      SEND_PARAMETERS(Count))                                                      \
+/* The communicator, if a blocking message is plain data for or from one rank, and so needs no
+ * request. Otherwise NULL. */
+static ALWAYS_INLINE const struct mpi_comm *comm_if_plain(const void *buffer, MPI_Count count,
+                                                          MPI_Datatype datatype, int rank, int tag,
+                                                          MPI_Comm handle, size_t *bytes)
+{
+    const struct mpi_comm *comm = mpi_stage == STAGE_RUNNING ? mpi_comm_at(handle) : NULL;
+    const struct mpi_type *type = mpi_type_if_plain(datatype);
+    if (UNLIKELY(!comm || !type || !mpi_is_modest(buffer, count) ||
+                 (unsigned)rank >= (unsigned)comm->peers || tag < 0 || mpi_stray_receives))
+        return NULL;
+    *bytes = count * type->size;
+    return comm;
+}
+
+__attribute__((noinline)) static int send_anything(SEND_PARAMETERS(MPI_Count))
+{
+    struct mpi_request call[1];
+    TRY(mpi_begin_blocking(comm, call));
+    return mpi_end_blocking(call, send(call, buf, count, datatype, dest, tag, 0));
+}
+
+static ALWAYS_INLINE int send_now(SEND_PARAMETERS(MPI_Count))
+{
+    size_t bytes;
+    const struct mpi_comm *plain = comm_if_plain(buf, count, datatype, dest, tag, comm, &bytes);
+    if (!plain)
+        return send_anything(buf, count, datatype, dest, tag, comm);
+    return mpi_from_fab(fab_send(plain->fab, buf, bytes, FAB_U8, plain->peer_base + dest, tag,
+                                 &mpi_message_defaults));
+}
+
+#define RECEIVE receive(call, buf, count, datatype, source, tag)
+#define RECEIVE_PARAMETERS(Count)                                                                  \
+    void *buf, Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm
+
+__attribute__((noinline)) static int receive_anything(RECEIVE_PARAMETERS(MPI_Count),
+                                                      MPI_Status *status)
+{
+    struct mpi_request call[1];
+    TRY(mpi_begin_blocking(comm, call));
+    return mpi_end_receiving(call, RECEIVE, status);
+}
+
+static ALWAYS_INLINE int receive_now(RECEIVE_PARAMETERS(MPI_Count), MPI_Status *status)
+{
+    size_t room;
+    const struct mpi_comm *plain = comm_if_plain(buf, count, datatype, source, tag, comm, &room);
+    if (!plain)
+        return receive_anything(buf, count, datatype, source, tag, comm, status);
+    fab_envelope envelope;
+    fab_status outcome = fab_recv(plain->fab, buf, room, FAB_U8, plain->peer_base + source, tag,
+                                  &envelope, &mpi_message_defaults);
+    if (outcome == FAB_OK || outcome == FAB_ERR_TRUNCATED)
+        mpi_status_set(status, source, tag, (MPI_Count)(outcome == FAB_OK ? envelope.bytes : room));
+    return mpi_from_fab(outcome);
+}
+
+#define LATER_SENDS(_c, Count, Name, Iname, flags)                                                 \
     REQUEST_FUNCTION(Iname##_c, IMMEDIATE, send(call, buf, count, datatype, dest, tag, flags),     \
                      SEND_PARAMETERS(Count))                                                       \
     REQUEST_FUNCTION(Name##_init##_c, PERSISTENT,                                                  \
                      send(call, buf, count, datatype, dest, tag, flags), SEND_PARAMETERS(Count))
+
+#define SENDS(_c, Count, Name, Iname)                                                              \
+    FUNCTION(Name##_c, SEND_PARAMETERS(Count))                                                     \
+    {                                                                                              \
+        return RAISE_ON(comm, send_now(buf, count, datatype, dest, tag, comm));                    \
+    }                                                                                              \
+    LATER_SENDS(_c, Count, Name, Iname, 0)
 
 #define RECEIVING(Name, Iname, body, ...)                                                          \
     FUNCTION(Name, __VA_ARGS__, MPI_Status *status)                                                \
@@ -96,17 +159,19 @@ static int exchange(struct mpi_request *call, struct half out, struct half in, b
     }                                                                                              \
     REQUEST_FUNCTION(Iname, IMMEDIATE, body, __VA_ARGS__)
 
-#define RECEIVE receive(call, buf, count, datatype, source, tag)
-#define RECEIVE_PARAMETERS(Count)                                                                  \
-    void *buf, Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm
-
 #define HALF(...) ((struct half){__VA_ARGS__})
 
 #define MESSAGES(_c, Count)                                                                        \
-    SENDS(_c, Count, Send, Isend, 0)                                                               \
-    SENDS(_c, Count, Rsend, Irsend, 0)                                                             \
-    SENDS(_c, Count, Ssend, Issend, FAB_SYNCHRONOUS)                                               \
-    RECEIVING(Recv##_c, Irecv##_c, RECEIVE, RECEIVE_PARAMETERS(Count))                             \
+    SENDS(_c, Count, Send, Isend)                                                                  \
+    SENDS(_c, Count, Rsend, Irsend)                                                                \
+    BLOCKING_FUNCTION(Ssend##_c, send(call, buf, count, datatype, dest, tag, FAB_SYNCHRONOUS),     \
+                      SEND_PARAMETERS(Count))                                                      \
+    LATER_SENDS(_c, Count, Ssend, Issend, FAB_SYNCHRONOUS)                                         \
+    FUNCTION(Recv##_c, RECEIVE_PARAMETERS(Count), MPI_Status *status)                              \
+    {                                                                                              \
+        return RAISE_ON(comm, receive_now(buf, count, datatype, source, tag, comm, status));       \
+    }                                                                                              \
+    REQUEST_FUNCTION(Irecv##_c, IMMEDIATE, RECEIVE, RECEIVE_PARAMETERS(Count))                     \
     REQUEST_FUNCTION(Recv_init##_c, PERSISTENT, RECEIVE, RECEIVE_PARAMETERS(Count))                \
     RECEIVING(Sendrecv##_c, Isendrecv##_c,                                                         \
               exchange(call, HALF(sendbuf, sendcount, sendtype, dest, sendtag),                    \
