@@ -157,6 +157,8 @@ const struct fab_signature *fab_comm_recall(const fab_comm *comm, uint64_t call)
         return NULL;
     if (comm->calls - call < FAB_RECENT_CALLS)
         return &comm->recent[call % FAB_RECENT_CALLS];
+    if (call == comm->failed_call)
+        return &comm->failed_signature;
     const fab_request *request = find_active_call(comm, call);
     return request && request->call == call ? request->signature : NULL;
 }

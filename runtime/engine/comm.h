@@ -27,6 +27,9 @@ struct fab_comm {
     int running_calls;
     struct fab_list queued_calls;
     struct fab_signature recent[FAB_RECENT_CALLS]; /* by call number */
+    /* The oldest call that was running at the failure, kept since its request then ends. */
+    uint64_t failed_call;
+    struct fab_signature failed_signature;
     struct fab_schedule_cache schedules;
     struct fab_board *board;
     struct fab_offload_group *offload;              /* NULL without aggregators */

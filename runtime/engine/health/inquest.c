@@ -82,6 +82,12 @@ struct fab_inquest *fab_inquest_open(fab_comm *comm, fab_status status, enum fab
     *inquest = (struct fab_inquest){.opened_at = fab_clock_now(), .judge = FAB_NOBODY};
     comm->cause = (struct fab_cause){fab_comm_first_unfinished(comm), status, blame, culprit, ""};
     snprintf(comm->cause.sentence, sizeof comm->cause.sentence, "%s", fab_last_error());
+    uint64_t call = fab_comm_first_unfinished(comm);
+    const struct fab_signature *signature = fab_comm_recall(comm, call);
+    if (signature) {
+        comm->failed_signature = *signature;
+        comm->failed_call = call;
+    }
     comm->status = status;
     comm->references++;
     fab_list_append(&engine->health.inquests, &inquest->node);
