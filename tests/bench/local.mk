@@ -1,7 +1,10 @@
 # Built with the tests so that they stay correct, but run only by `./dev bench`.
 EXTRA_DIST += tests/bench/compare tests/bench/rails.sh tests/bench/reproducible.sh tests/bench/topology.sh
 EXTRA_DIST += tests/bench/aggregators.sh
-EXTRA_DIST += tests/bench/failover.sh
+EXTRA_DIST += tests/bench/failover.sh tests/bench/contenders.sh tests/bench/report.py
+
+check_PROGRAMS += tests/bench/limit
+tests_bench_limit_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
 
 check_PROGRAMS += tests/bench/yardstick-fabcoll
 tests_bench_yardstick_fabcoll_SOURCES = tests/bench/yardstick.c

@@ -1,13 +1,15 @@
 /* One MPI program that times and checks a collective, built unchanged against fabcoll and its
  * peers.
  *
- *     yardstick allreduce|allgather|alltoall SECONDS BYTES...
+ *     yardstick [--alloc-mem] allreduce|allgather|alltoall SECONDS BYTES...
  *
  * BYTES is the whole vector for allreduce, and one rank's block otherwise. For each size it prints
- * "collective bytes microseconds": the median, over batches, of the slowest rank's mean. */
+ * "collective bytes microseconds": the median, over batches, of the slowest rank's mean. The
+ * buffers come from malloc(), or on request from MPI_Alloc_mem(). */
 #include <mpi.h>
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +19,7 @@ enum { BATCHES = 7, MOST_CALLS = 1 << 20 };
 static enum { ALLREDUCE, ALLGATHER, ALLTOALL, UNKNOWN } collective;
 static const char *const names[] = {"allreduce", "allgather", "alltoall"};
 static int rank, size;
+static bool from_mpi;
 
 struct buffers {
     float *in, *out;
@@ -83,15 +86,33 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static float *allocate(size_t count)
+{
+    float *buffer = NULL;
+    if (from_mpi)
+        MPI_Alloc_mem((MPI_Aint)(count * sizeof *buffer), MPI_INFO_NULL, &buffer);
+    else
+        buffer = malloc(count * sizeof *buffer);
+    if (!buffer)
+        stop("there is no memory for the buffers");
+    return buffer;
+}
+
+static void release(float *buffer)
+{
+    if (from_mpi)
+        MPI_Free_mem(buffer);
+    else
+        free(buffer);
+}
+
 static double measure(int count, double seconds)
 {
     struct buffers b = {.count = count,
                         .in_count = (size_t)count * (collective == ALLTOALL ? size : 1),
                         .out_count = (size_t)count * (collective == ALLREDUCE ? 1 : size)};
-    b.in = malloc(b.in_count * sizeof *b.in);
-    b.out = malloc(b.out_count * sizeof *b.out);
-    if (!b.in || !b.out)
-        stop("there is no memory for the buffers");
+    b.in = allocate(b.in_count);
+    b.out = allocate(b.out_count);
 
     check(&b, 0);
     int calls = 1;
@@ -102,8 +123,8 @@ static double measure(int count, double seconds)
         times[batch] = time_batch(&b, calls);
     check(&b, 1);
 
-    free(b.in);
-    free(b.out);
+    release(b.in);
+    release(b.out);
     qsort(times, BATCHES, sizeof *times, ascending);
     return times[BATCHES / 2];
 }
@@ -113,10 +134,13 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    from_mpi = argc > 1 && strcmp(argv[1], "--alloc-mem") == 0;
+    argc -= from_mpi;
+    argv += from_mpi;
     while (argc > 1 && collective < UNKNOWN && strcmp(argv[1], names[collective]) != 0)
         collective++;
     if (argc < 4 || collective == UNKNOWN)
-        stop("usage: yardstick allreduce|allgather|alltoall SECONDS BYTES...");
+        stop("usage: yardstick [--alloc-mem] allreduce|allgather|alltoall SECONDS BYTES...");
 
     for (int i = 3; i < argc; i++) {
         char *end;
