@@ -44,9 +44,9 @@ tests_fake_scenario_SOURCES = \
 tests_fake_scenario_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
 tests_fake_scenario_LDADD = runtime/libruntime.la
 EXTRA_tests_fake_scenario_DEPENDENCIES = tests/fake/device/libibverbs.a
-tests_fake_scenario_LDFLAGS = $(FAKE_LDFLAGS)
+tests_fake_scenario_LDFLAGS = $(with_fake_device)
 
-FAKE_LDFLAGS = -Ltests/fake/device \
+with_fake_device = -Ltests/fake/device \
 	-Wl,--wrap=freeifaddrs,--wrap=gethostname,--wrap=getifaddrs,--wrap=getrlimit,--wrap=shutdown \
 	-Wl,--wrap=if_indextoname,--wrap=munmap,--wrap=pthread_create,--wrap=sched_getaffinity
 
@@ -56,4 +56,4 @@ tests_bench_verbs_cost_SOURCES = tests/bench/verbs_cost.c tests/fake/job.c tests
 tests_bench_verbs_cost_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
 tests_bench_verbs_cost_LDADD = runtime/libruntime.la
 EXTRA_tests_bench_verbs_cost_DEPENDENCIES = tests/fake/device/libibverbs.a
-tests_bench_verbs_cost_LDFLAGS = $(FAKE_LDFLAGS)
+tests_bench_verbs_cost_LDFLAGS = $(with_fake_device)
