@@ -5,8 +5,6 @@ AM_CFLAGS = -std=c11 -pthread -fno-semantic-interposition $(WARNINGS) -Wstrict-p
 AM_CXXFLAGS = -std=c++17 -pthread $(WARNINGS)
 
 include_HEADERS = include/fabcoll.h include/fabcoll.hpp
-pkgconfigdir = $(libdir)/pkgconfig
-pkgconfig_DATA = fabcoll.pc
 
 bin_PROGRAMS =
 check_PROGRAMS =
@@ -16,6 +14,7 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
+CLEANFILES =
 EXTRA_DIST = LICENSE dev docs
 
 include base/local.mk
@@ -34,6 +33,7 @@ include tools/agg/local.mk
 include tools/topo/local.mk
 include bindings/mpi/local.mk
 include examples/local.mk
+include packaging/local.mk
 include tests/local.mk
 include tests/aggregators/local.mk
 include tests/bench/local.mk
