@@ -112,6 +112,8 @@ void fab_comm_destroy(fab_comm *comm)
     fab_pursuit_end(&comm->pursuit);
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
+    if (comm->status != FAB_OK)
+        fab_segment_withdraw(&comm->engine->net, comm->id);
     fab_offload_group_close(comm->offload, comm->status != FAB_OK);
     fab_layout_destroy(&comm->layout);
     fab_layout_destroy(&comm->seated);

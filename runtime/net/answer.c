@@ -131,6 +131,13 @@ static bool answer_hello(struct fab_handshake *handshake)
         snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
     }
     fab_status status = fab_handshake_say(handshake, &answer, hello->from, passenger);
+    if (status != FAB_OK && errno != EPIPE && errno != ECONNRESET)
+        fab_log(FAB_LOG_WARN, "a call from %.*s gets no answer: %s", FAB_HOST_NAME_BYTES,
+                hello->card.host, fab_last_error());
+    if (status == FAB_OK && answer.kind == FAB_WELCOME && !hello->transport) {
+        fab_segment_note_taken(net, hello->segment.id);
+        net->knocked = true; /* the engine may know that no other sharer will come */
+    }
     fab_close(&passenger);
     /* A call over the network can be cut off, and would then keep its route from being tried. */
     if (handshake->route)

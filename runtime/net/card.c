@@ -3,19 +3,24 @@
 #include "base/integer.h"
 #include "runtime/os/process.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static uint64_t kernel_key(const char *host)
+/* A want of descriptors must not pass for a want of /proc: the rank would seem on another host. */
+static fab_status find_kernel_key(const char *host, uint64_t *key)
 {
     char boot_id[64] = "";
     int fd = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+        return fab_fail_errno("cannot read the kernel's boot id");
     bool known = fd >= 0 && read(fd, boot_id, sizeof boot_id - 1) > 0;
     if (fd >= 0)
         close(fd);
-    return fab_hash_text(0, known ? boot_id : host);
+    *key = fab_hash_text(0, known ? boot_id : host);
+    return FAB_OK;
 }
 
 /* The set only has to tell few cores from many, so high numbers wrap round. */
@@ -28,7 +33,7 @@ static void find_cpus(uint64_t words[FAB_CPU_WORDS])
             words[cpu / 64 % FAB_CPU_WORDS] |= UINT64_C(1) << cpu % 64;
 }
 
-void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement)
+fab_status fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement)
 {
     char host[256] = "";
     gethostname(host, sizeof host - 1);
@@ -45,8 +50,9 @@ void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreemen
     /* Abstract sockets belong to a network namespace. The name tells apart machines that were
      * cloned from one snapshot, and so have one boot id. */
     struct stat network;
-    card->kernel_key = kernel_key(host);
+    FAB_TRY(find_kernel_key(host, &card->kernel_key));
     card->host_key = fab_hash_text(card->kernel_key, host);
     if (stat("/proc/self/ns/net", &network) == 0)
         card->host_key = fab_hash(card->host_key, network.st_ino);
+    return FAB_OK;
 }

@@ -217,12 +217,11 @@ static fab_status open_path(struct fab_handshake *handshake, int socket)
 
 fab_status fab_handshake_conclude(struct fab_handshake *handshake)
 {
-    int socket = handshake->watch.fd;
+    if (!handshake->route)
+        fab_peer_attach(handshake->neighbour, handshake->link, &handshake->watch);
     fab_service_forget(&handshake->net->service, &handshake->watch);
     if (handshake->route)
-        FAB_TRY(open_path(handshake, socket));
-    else
-        fab_peer_attach(handshake->neighbour, handshake->link, socket);
+        FAB_TRY(open_path(handshake, handshake->watch.fd));
     handshake->link = NULL;
     handshake->watch.fd = -1;
     return FAB_OK;

@@ -123,11 +123,23 @@ static fab_status start_serving(struct fab_net *net, const struct fab_settings *
     return fab_service_start(&net->service);
 }
 
+static fab_status furnish(struct fab_net *net, const struct fab_settings *settings,
+                          uint64_t agreement)
+{
+    FAB_TRY(fab_card_init(&net->card, settings->transports, agreement));
+    FAB_TRY(fab_service_open(&net->service, &net->lock));
+    net->peers = calloc(net->size, sizeof(struct fab_peer *));
+    return net->peers ? FAB_OK : fab_fail_memory("the table of peers");
+}
+
 /* A rank that cannot start meets the others all the same, or they would wait for it in vain. */
-static fab_status find_place(struct fab_net *net, const struct fab_settings *settings)
+static fab_status find_place(struct fab_net *net, const struct fab_settings *settings,
+                             uint64_t agreement)
 {
     struct fab_topo_files files = {0};
-    fab_status status = net->size > 1 ? open_doors(net, settings) : FAB_OK;
+    fab_status status = furnish(net, settings, agreement);
+    if (status == FAB_OK && net->size > 1)
+        status = open_doors(net, settings);
     if (status == FAB_OK && fab_topo_files_add(&files, settings->topology) != FAB_OK)
         status = FAB_ERR_SETTING;
     status = status == FAB_OK ? fab_roster_agree(net->boot, &net->card, &files.fabric, &net->roster)
@@ -138,25 +150,16 @@ static fab_status find_place(struct fab_net *net, const struct fab_settings *set
     return status;
 }
 
-static fab_status furnish(struct fab_net *net)
+static fab_status join(struct fab_net *net, const struct fab_settings *settings, uint64_t agreement)
 {
-    FAB_TRY(fab_service_open(&net->service, &net->lock));
-    net->peers = calloc(net->size, sizeof(struct fab_peer *));
-    return net->peers ? FAB_OK : fab_fail_memory("the table of peers");
-}
-
-static fab_status join(struct fab_net *net, const struct fab_settings *settings)
-{
-    FAB_TRY(furnish(net));
-    FAB_TRY(find_place(net, settings));
+    FAB_TRY(find_place(net, settings, agreement));
     FAB_TRY(make_private_belfry(net));
     net->roster.machine.unpaced = !settings->pacing;
     net->card.transports = net->roster.transports; /* as outsiders will hear of them */
     return net->size > 1 ? start_serving(net, settings) : FAB_OK;
 }
 
-static void init(struct fab_net *net, struct fab_boot *boot, const struct fab_settings *settings,
-                 uint64_t agreement)
+static void init(struct fab_net *net, struct fab_boot *boot)
 {
     int size = boot ? boot->size : 1;
     *net = (struct fab_net){
@@ -164,6 +167,7 @@ static void init(struct fab_net *net, struct fab_boot *boot, const struct fab_se
         .rank = boot ? boot->rank : 0,
         .size = size,
         .boot = boot,
+        .service = {.epoll = -1, .nudge = -1},
         .tcp.hub.fd = -1,
         .local_listener.watch.fd = -1,
         .tcp_listener.watch.fd = -1,
@@ -177,22 +181,23 @@ static void init(struct fab_net *net, struct fab_boot *boot, const struct fab_se
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
     fab_bonds_init(&net->bonds);
-    fab_card_init(&net->card, settings->transports, agreement);
 }
 
 fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
                         const struct fab_settings *settings, uint64_t agreement)
 {
-    init(net, boot, settings, agreement);
-    fab_status status = join(net, settings);
+    init(net, boot);
+    fab_status status = join(net, settings, agreement);
     if (status != FAB_OK)
         fab_net_close(net);
     return status;
 }
 
-static fab_status stand_alone(struct fab_net *net, const struct fab_settings *settings, int guests)
+static fab_status stand_alone(struct fab_net *net, const struct fab_settings *settings, int guests,
+                              uint16_t port)
 {
-    FAB_TRY(furnish(net));
+    FAB_TRY(furnish(net, settings, 0));
+    net->card.tcp_port = port;
     fab_descriptors_reserve(2 * guests + 64);
     FAB_TRY(open_network(net, settings, guests));
     FAB_TRY(fab_layout_init(&net->roster.layout, 1, &net->card.host_key, NULL));
@@ -205,9 +210,8 @@ static fab_status stand_alone(struct fab_net *net, const struct fab_settings *se
 fab_status fab_net_open_alone(struct fab_net *net, const struct fab_settings *settings, int guests,
                               uint16_t port)
 {
-    init(net, NULL, settings, 0);
-    net->card.tcp_port = port;
-    fab_status status = stand_alone(net, settings, guests);
+    init(net, NULL);
+    fab_status status = stand_alone(net, settings, guests, port);
     if (status != FAB_OK)
         fab_net_close(net);
     return status;

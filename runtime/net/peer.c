@@ -15,6 +15,9 @@
 void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
                        const struct fab_header *header, const void *payload)
 {
+    /* After one that was dropped, the next message would be received in its place. */
+    if (peer->net->starved && (header->flags & FAB_FRAGMENT_TAGGED))
+        return;
     struct fab_fragment *fragment = malloc(sizeof *fragment + header->bytes);
     if (!fragment) {
         peer->net->starved = true;
@@ -150,10 +153,10 @@ void fab_peer_connect(struct fab_peer *peer)
         fab_peer_lose(peer);
 }
 
-void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket)
+void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, struct fab_watch *socket)
 {
     peer->link = link;
-    peer->hangup.fd = socket;
+    fab_watch_take_over(&peer->hangup, socket);
     if (fab_service_watch(&peer->net->service, &peer->hangup, EPOLLIN) != FAB_OK)
         fab_peer_lose(peer);
     fab_log(FAB_LOG_DEBUG, "rank %d on %s is reached through shared memory", peer->rank,

@@ -90,7 +90,7 @@ static inline struct fab_link *fab_peer_link(struct fab_peer *peer)
 }
 
 /* Takes over a neighbour's `link`, and `socket`, whose closing then means that it is gone. */
-void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, int socket);
+void fab_peer_attach(struct fab_peer *peer, struct fab_link *link, struct fab_watch *socket);
 
 /* The thread's last error says why. What the peer sent before may still be received. */
 void fab_peer_lose(struct fab_peer *peer);

@@ -45,7 +45,7 @@ struct fab_roster {
 };
 
 /* Fills in all that does not depend on sockets and devices. */
-void fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement);
+fab_status fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement);
 
 /* Whether the id of the other's process means the same to the owner of `own`. */
 static inline bool fab_card_sees_process(const struct fab_card *own, const struct fab_card *other)

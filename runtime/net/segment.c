@@ -60,11 +60,21 @@ fab_status fab_segment_hand_out(struct fab_net *net, uint64_t id, size_t bytes, 
     struct offer *offer;
     FAB_TRY(find_offer(net, id, bytes, sharers, &offer));
     *fd = fcntl(offer->fd, F_DUPFD_CLOEXEC, 0);
-    if (*fd < 0)
-        return fab_fail_errno("cannot pass on shared memory");
-    if (--offer->takers_left == 0)
+    return *fd >= 0 ? FAB_OK : fab_fail_errno("cannot pass on shared memory");
+}
+
+void fab_segment_note_taken(struct fab_net *net, uint64_t id)
+{
+    struct offer *offer = look_up(net, id);
+    if (offer && --offer->takers_left == 0)
         withdraw(offer);
-    return FAB_OK;
+}
+
+void fab_segment_withdraw(struct fab_net *net, uint64_t id)
+{
+    struct offer *offer = look_up(net, id);
+    if (offer)
+        withdraw(offer);
 }
 
 void fab_segments_withdraw_all(struct fab_net *net)
@@ -90,6 +100,8 @@ void fab_segment_request(struct fab_net *net, struct fab_segment *segment)
     int fd = -1;
     fab_status status =
         fab_segment_hand_out(net, segment->id, segment->bytes, segment->sharers, &fd);
+    if (status == FAB_OK)
+        fab_segment_note_taken(net, segment->id);
     fab_segment_arrive(segment, status, fd);
     fab_close(&fd);
 }

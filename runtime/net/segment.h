@@ -26,6 +26,11 @@ void fab_segment_arrive(struct fab_segment *segment, fab_status status, int fd);
 /* On the owner: a descriptor for one of the sharers, which the caller closes. */
 fab_status fab_segment_hand_out(struct fab_net *net, uint64_t id, size_t bytes, int sharers,
                                 int *fd);
+/* The descriptor is on its way. A sharer that is counted sooner, and asks again, might be given
+ * other memory than the rest. */
+void fab_segment_note_taken(struct fab_net *net, uint64_t id);
+/* For one that some sharers will never ask for. */
+void fab_segment_withdraw(struct fab_net *net, uint64_t id);
 bool fab_segment_is_on_offer(const struct fab_net *net, uint64_t id);
 void fab_segments_withdraw_all(struct fab_net *net);
 

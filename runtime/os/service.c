@@ -114,6 +114,14 @@ void fab_watch_init(struct fab_watch *watch, int fd, void (*handle)(struct fab_w
     fab_list_init(&watch->timed);
 }
 
+void fab_watch_take_over(struct fab_watch *watch, struct fab_watch *from)
+{
+    watch->fd = from->fd;
+    watch->watched = from->watched;
+    from->fd = -1;
+    from->watched = false;
+}
+
 fab_status fab_service_watch(struct fab_service *service, struct fab_watch *watch, uint32_t events)
 {
     struct epoll_event event = {events, {.ptr = watch}};

@@ -40,6 +40,8 @@ void fab_service_nudge(struct fab_service *service);
 
 void fab_watch_init(struct fab_watch *watch, int fd, void (*handle)(struct fab_watch *, bool));
 
+/* Takes the descriptor of `from`. The fab_service_watch() that must follow then needs no memory. */
+void fab_watch_take_over(struct fab_watch *watch, struct fab_watch *from);
 /* Sets the epoll events to wait for. */
 fab_status fab_service_watch(struct fab_service *service, struct fab_watch *watch, uint32_t events);
 

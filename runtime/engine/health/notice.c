@@ -5,9 +5,12 @@
 /* A notice's key holds its subject, whether it is a question, and its kind. */
 static bool post(struct fab_engine *engine, int rank, struct fab_notice notice, bool asks)
 {
-    struct fab_peer *peer = rank == engine->net.rank ? NULL : fab_peer_get(&engine->net, rank);
-    if (!peer || peer->lost_at)
+    if (rank == engine->net.rank)
         return false;
+    /* Without memory it counts as sent, so that its answer is not waited for for ever. */
+    struct fab_peer *peer = fab_peer_get(&engine->net, rank);
+    if (!peer || peer->lost_at)
+        return !peer;
     struct fab_header header = {.key = {notice.subject, asks, notice.kind},
                                 .bytes = (uint32_t)notice.bytes,
                                 .type = FAB_FRAGMENT_NOTICE};

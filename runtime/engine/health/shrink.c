@@ -14,6 +14,7 @@ enum { NO_BALLOT = -1, RACK_HOSTS = 16 };
 
 /* In periods. Repeating also keeps something in flight, which shows a cut. */
 enum { REPEAT = 10 };
+enum { AGREEMENTS_KEPT = 64 };
 
 /* Ranks here are the communicator's. A ballot is the rank of the leader that proposed the set. */
 struct message {
@@ -308,10 +309,25 @@ static struct fab_agreement *find(struct fab_engine *engine, uint64_t id)
     return NULL;
 }
 
+/* Of those whose calls have returned. */
+static void forget_oldest(struct fab_list *agreements)
+{
+    int age = 0;
+    for (struct fab_list *node = agreements->previous; node != agreements;) {
+        struct fab_agreement *agreement = fab_container_of(node, struct fab_agreement, node);
+        node = node->previous;
+        if (!agreement->comm && ++age >= AGREEMENTS_KEPT) {
+            fab_list_remove(&agreement->node);
+            free(agreement);
+        }
+    }
+}
+
 static struct fab_agreement *find_or_create(struct fab_engine *engine, uint64_t id)
 {
     struct fab_agreement *agreement = find(engine, id);
     if (!agreement && (agreement = calloc(1, sizeof *agreement))) {
+        forget_oldest(&engine->health.agreements);
         agreement->id = id;
         agreement->held.ballot = NO_BALLOT;
         fab_list_append(&engine->health.agreements, &agreement->node);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { FANOUT = 8 };
+enum { FANOUT = 8, VERDICTS_KEPT = 256 };
 
 /* In periods: how long calls before the failed one get to finish. */
 enum { GRACE = 5 };
@@ -171,9 +171,30 @@ void fab_verdict_claim(fab_comm *comm)
         carry_out(comm, cause);
 }
 
+/* What is left of failed communicators that this rank no longer has: a board that some member
+ * never came for, and the verdict, which only a rank that is very late could still need. */
+static void tidy_up(struct fab_engine *engine)
+{
+    struct fab_list *verdicts = &engine->health.verdicts;
+    bool idle = fab_list_empty(&engine->health.relays) && engine->health.verdicts_pending == 0;
+    int age = 0;
+    for (struct fab_list *node = verdicts->previous; node != verdicts;) {
+        struct verdict *verdict = fab_container_of(node, struct verdict, node);
+        node = node->previous;
+        if (fab_comm_find(engine, verdict->comm))
+            continue;
+        fab_segment_withdraw(&engine->net, verdict->comm);
+        if (++age > VERDICTS_KEPT && idle) {
+            fab_list_remove(&verdict->node);
+            free(verdict);
+        }
+    }
+}
+
 bool fab_verdicts_tick(struct fab_engine *engine, int64_t now)
 {
     struct fab_health *health = &engine->health;
+    tidy_up(engine);
     /* Not the safe loop: it would miss what the last relay appends. */
     for (struct fab_list *node = health->relays.next; node != &health->relays;) {
         struct relay *relay = fab_container_of(node, struct relay, node);

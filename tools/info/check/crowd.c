@@ -75,7 +75,7 @@ void check_crowd_meet(struct check_crowd *crowd)
     const struct fab_settings *settings = &crowd->settings;
     struct fab_card card;
     struct check_host own;
-    fab_card_init(&card, settings->transports, 0);
+    tool_require(fab_card_init(&card, settings->transports, 0));
     memset(&own, 0, sizeof own);
     memcpy(own.name, card.host, sizeof own.name);
     own.key = card.host_key;
