@@ -40,6 +40,7 @@ include tests/bench/local.mk
 include tests/boot/local.mk
 include tests/collectives/local.mk
 include tests/fake/local.mk
+include tests/harden/local.mk
 include tests/info/local.mk
 include tests/chaos/local.mk
 include tests/labs/local.mk
