@@ -20,12 +20,15 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/comm.c runtime/engine/comm.h \
 	runtime/engine/engine.h \
 	runtime/engine/exchange.c \
+	runtime/engine/health/counts.c runtime/engine/health/counts.h \
+	runtime/engine/health/farewell.c runtime/engine/health/farewell.h \
 	runtime/engine/health/health.c runtime/engine/health/health.h \
 	runtime/engine/health/inquest.c runtime/engine/health/inquest.h \
 	runtime/engine/health/keeper.c runtime/engine/health/keeper.h \
 	runtime/engine/health/loss.c runtime/engine/health/loss.h \
 	runtime/engine/health/mismatch.c runtime/engine/health/mismatch.h \
 	runtime/engine/health/notice.c runtime/engine/health/notice.h \
+	runtime/engine/health/ruling.c runtime/engine/health/ruling.h \
 	runtime/engine/health/shrink.c runtime/engine/health/shrink.h \
 	runtime/engine/health/state.h \
 	runtime/engine/health/trail.c runtime/engine/health/trail.h \
@@ -73,6 +76,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/bell.c runtime/os/bell.h \
 	runtime/os/cpu.h \
 	runtime/os/descriptor.h \
+	runtime/os/fork.c runtime/os/fork.h \
 	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \
 	runtime/os/process.c runtime/os/process.h \

@@ -43,7 +43,9 @@ fab_status fab_wait(fab_request **request)
     if (!*request)
         return FAB_OK;
     struct fab_lock *lock = lock_for(*request);
+    (*request)->awaited = true;
     fab_progress_wait(*request);
+    (*request)->awaited = false;
     fab_status status = conclude(request);
     fab_unlock(lock);
     return status;

@@ -188,6 +188,7 @@ fab_status fab_finalize(fab_comm *world)
                         world ? "not the world that fab_init gave" : "null");
     struct fab_engine *engine = world->engine;
     fab_lock(&engine->net.lock);
+    engine->health.finalizing = true;
     fab_health_turn(engine);
     fab_comm *heir = engine->health.heir;
     bool failed = heir->reported;

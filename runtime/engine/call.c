@@ -1,5 +1,7 @@
 #include "runtime/engine/call.h"
 
+#include "runtime/engine/health/counts.h"
+
 #include <stdlib.h>
 
 /* Calls of one communicator that have lanes at once, which bounds its scratch memory. The others
@@ -103,6 +105,8 @@ static void start(fab_request *request)
     fab_recorder_note(&comm->engine->recorder, recent, comm->id, (int64_t)comm->calls);
     fab_signature_trace_roots(&call->signature, &comm->root_trace);
     recent->root = call->signature.root;
+    if (call->tables)
+        fab_counts_note(call);
     call->scratch = (struct fab_scratch){0};
     call->transports = 0;
     call->has_lanes = call->declined = false;

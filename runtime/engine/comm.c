@@ -1,5 +1,6 @@
 #include "runtime/engine/comm.h"
 
+#include "runtime/engine/health/counts.h"
 #include "runtime/engine/health/inquest.h"
 #include "runtime/engine/health/trail.h"
 #include "runtime/engine/health/verdict.h"
@@ -88,6 +89,7 @@ fab_status fab_comm_create(struct fab_engine *engine, uint64_t id, int *members,
     fab_list_init(&comm->openings);
     fab_list_init(&comm->claims);
     fab_list_init(&comm->pursuit.askers);
+    fab_list_init(&comm->counts);
     fab_list_append(&engine->comms, &comm->node);
 
     fab_status status = index_members(comm);
@@ -110,6 +112,7 @@ void fab_comm_destroy(fab_comm *comm)
     if (comm->status != FAB_OK)
         fab_flows_discard(&comm->engine->net, comm->id);
     fab_pursuit_end(&comm->pursuit);
+    fab_counts_free(comm);
     fab_schedule_cache_clear(&comm->schedules);
     fab_board_destroy(comm->board);
     if (comm->status != FAB_OK)

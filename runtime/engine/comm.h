@@ -52,6 +52,8 @@ struct fab_comm {
     uint64_t shrinks;
     struct fab_inquest inquest;
     struct fab_pursuit pursuit;
+    struct fab_farewell farewell;
+    struct fab_list counts; /* of recent uneven calls, oldest first */
 };
 
 /* Takes over `members`, whatever the outcome. */

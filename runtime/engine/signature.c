@@ -60,9 +60,16 @@ static const char *op_name(uint8_t op)
     return or_unknown(fab_op_name((fab_op)op));
 }
 
+bool fab_signatures_differ_in_counts(const struct fab_signature *one,
+                                     const struct fab_signature *other)
+{
+    return one->uneven && other->uneven && one->collective == other->collective &&
+           one->dtype == other->dtype && one->count != other->count;
+}
+
 /* Says what `one` has in the first respect in which it differs from `other`. */
 static void describe(char *text, size_t size, const struct fab_signature *one,
-                     const struct fab_signature *other)
+                     const struct fab_signature *other, int block)
 {
     bool known = one->collective < FAB_COLLECTIVE_COUNT;
     bool hashed = one->uneven && known && !fab_collectives[one->collective].private_counts;
@@ -72,6 +79,8 @@ static void describe(char *text, size_t size, const struct fab_signature *one,
         snprintf(text, size, "%s", "");
     else if (one->dtype != other->dtype)
         snprintf(text, size, " with type %s", or_unknown(fab_dtype_name((fab_dtype)one->dtype)));
+    else if (block >= 0)
+        snprintf(text, size, " with count %" PRIu64 " for block %d", one->count, block);
     else if (one->count != other->count && hashed)
         snprintf(text, size, " with counts whose digest is %" PRIx64, one->count);
     else if (one->count != other->count)
@@ -95,24 +104,24 @@ static void describe(char *text, size_t size, const struct fab_signature *one,
 }
 
 void fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
-                            int other_rank, const struct fab_signature *other)
+                            int other_rank, const struct fab_signature *other, int block)
 {
     const struct fab_signature *low = rank < other_rank ? signature : other;
     const struct fab_signature *high = rank < other_rank ? other : signature;
     char low_text[64], high_text[64];
-    describe(low_text, sizeof low_text, low, high);
-    describe(high_text, sizeof high_text, high, low);
+    describe(low_text, sizeof low_text, low, high, block);
+    describe(high_text, sizeof high_text, high, low, block);
     fab_error_set("in call #%" PRIu64 ", rank %d called %s%s but rank %d called %s%s", call,
                   (int)fab_min(rank, other_rank), fab_signature_name(low).text, low_text,
                   (int)fab_max(rank, other_rank), fab_signature_name(high).text, high_text);
 }
 
 void fab_signature_odd_one(uint64_t call, const char *rank, const struct fab_signature *odd,
-                           const struct fab_signature *usual)
+                           const struct fab_signature *usual, int block)
 {
     char odd_text[64], usual_text[64];
-    describe(odd_text, sizeof odd_text, odd, usual);
-    describe(usual_text, sizeof usual_text, usual, odd);
+    describe(odd_text, sizeof odd_text, odd, usual, block);
+    describe(usual_text, sizeof usual_text, usual, odd, block);
     fab_error_set("in call #%" PRIu64 ", %s called %s%s but most ranks called %s%s", call, rank,
                   fab_signature_name(odd).text, odd_text, fab_signature_name(usual).text,
                   usual_text);

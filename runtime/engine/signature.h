@@ -40,10 +40,15 @@ struct fab_call_name {
 /* The function's name without its prefix: "allgatherv". */
 struct fab_call_name fab_signature_name(const struct fab_signature *signature);
 
-/* Both set the last error. In the first, either rank comes to the same sentence. */
+/* Whether the first respect in which two differ is the count of an uneven call. */
+bool fab_signatures_differ_in_counts(const struct fab_signature *one,
+                                     const struct fab_signature *other);
+
+/* Both set the last error. In the first, either rank comes to the same sentence. Unless `block` is
+ * negative, the signatures hold the counts of that block in place of their hashes. */
 void fab_signature_mismatch(uint64_t call, int rank, const struct fab_signature *signature,
-                            int other_rank, const struct fab_signature *other);
+                            int other_rank, const struct fab_signature *other, int block);
 void fab_signature_odd_one(uint64_t call, const char *rank, const struct fab_signature *odd,
-                           const struct fab_signature *usual);
+                           const struct fab_signature *usual, int block);
 
 #endif

@@ -1,5 +1,6 @@
 #include "runtime/engine/watchdog.h"
 
+#include "runtime/engine/health/farewell.h"
 #include "runtime/engine/health/health.h"
 #include "runtime/engine/health/inquest.h"
 #include "runtime/engine/health/keeper.h"
@@ -20,6 +21,7 @@ struct probe {
     uint64_t call; /* 0 for a tagged message */
     struct fab_signature signature;
     int32_t ended; /* a member that the sender knows to have ended */
+    bool binding;
 };
 
 struct fab_phrase fab_watchdog_name_call(const struct fab_signature *signature, uint64_t call)
@@ -39,12 +41,18 @@ static struct fab_phrase name_request(const fab_request *request)
     return phrase;
 }
 
+/* Whether the request has to finish. A receive that nobody waits for may yet be cancelled. */
+static bool is_binding(const fab_request *request)
+{
+    return request->signature || request->awaited;
+}
+
 /* ---- Lost ranks ---- */
 
 static void probe(const fab_request *request, int rank, int ended, int64_t now)
 {
     struct fab_engine *engine = request->comm->engine;
-    struct probe probe = {.call = request->call, .ended = ended};
+    struct probe probe = {.call = request->call, .ended = ended, .binding = is_binding(request)};
     if (request->signature)
         probe.signature = *request->signature;
     if (fab_contact_overdue(engine, rank, now) > fab_watchdog_period(engine))
@@ -75,6 +83,20 @@ static int check_bystanders(const fab_request *request, bool for_anyone, int64_t
     return ended;
 }
 
+/* Only the answer to a second probe counts, so that all that the rank sent before has had its
+ * effect. */
+static void check_farewell(const fab_request *request, int rank)
+{
+    struct fab_engine *engine = request->comm->engine;
+    int64_t since = request->still_since + NEXT_PROBE * fab_watchdog_period(engine);
+    if (!is_binding(request) || !fab_farewell_was_said(request, rank, since))
+        return;
+    fab_error_set("%s called fab_finalize while rank %d waited for it in %s",
+                  fab_contact_name(engine, rank).text, engine->net.rank,
+                  name_request(request).text);
+    fab_inquest_open(request->comm, FAB_ERR_PEER, FAB_BLAME_LATE, rank);
+}
+
 static void check_blockers(fab_request *request, int64_t now)
 {
     fab_comm *comm = request->comm;
@@ -87,6 +109,8 @@ static void check_blockers(fab_request *request, int64_t now)
         /* The news of its end can overtake the last that a peer sent, so that gets a moment. */
         if (peer && peer->lost_at && now - peer->lost_at >= period / 2)
             fab_loss_report(comm, peer->rank, request->call, name_request(request));
+        else
+            check_farewell(request, blockers.list[i].rank);
     }
     if (comm->status != FAB_OK || now < request->next_probe)
         return;
@@ -223,6 +247,8 @@ void fab_watchdog_hear_probe(struct fab_engine *engine, const struct fab_notice 
     fab_comm *comm = fab_comm_find(engine, notice->subject);
     if (cause)
         fab_notice_tell(engine, notice->from, FAB_NOTICE(VERDICT, notice->subject, cause));
+    else if (probe->binding)
+        fab_farewell_offer(engine, notice->subject, probe->call, notice->from);
     if (cause || !comm || probe->call == 0)
         return;
     const struct fab_signature *ours = fab_comm_recall(comm, probe->call);

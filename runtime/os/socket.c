@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 #include "runtime/os/descriptor.h"
+#include "runtime/os/fork.h"
 
 #include <inttypes.h>
 #include <netinet/tcp.h>
@@ -75,7 +76,8 @@ static void avoid_bbr(int fd)
 /* Sockets that are accepted inherit their listener's options. */
 static int open_socket(const struct endpoint *endpoint)
 {
-    int fd = socket(endpoint->any.sa_family, SOCKET_TYPE, 0);
+    fab_fork_hold();
+    int fd = fab_fork_release(socket(endpoint->any.sa_family, SOCKET_TYPE, 0));
     if (fd < 0 || endpoint->any.sa_family == AF_UNIX)
         return fd;
     if (endpoint->any.sa_family == AF_INET6)
@@ -149,7 +151,8 @@ int fab_socket_dial_tcp(const struct in6_addr *source, const struct in6_addr *ip
 
 int fab_socket_accept(int listener)
 {
-    return accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    fab_fork_hold();
+    return fab_fork_release(accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
 }
 
 int fab_socket_error(int fd)

@@ -1,4 +1,5 @@
-/* Stream sockets that never block. A local one has an abstract name, which leaves no file. */
+/* Stream sockets that never block. A local one has an abstract name, which leaves no file.
+ * A child of fork() inherits none of them. */
 #ifndef FAB_RUNTIME_OS_SOCKET_H
 #define FAB_RUNTIME_OS_SOCKET_H
 

@@ -64,6 +64,23 @@ test_counts_between_two_ranks_differ() {
 them but rank 4 called gatherv with count 1234 between them" mismatch uneven_count
 }
 
+test_shared_counts_differ() {
+    local call usual odd
+    for call in allgatherv reduce_scatterv; do
+        usual="$call with count 1000 for block" odd="$call with count 1234 for block"
+        on_both_links fails 2 2 \
+            "MISMATCH: in call #20, rank 0 called $usual 1 but rank 1 called $odd 1" mismatch $call
+        on_both_links fails 5 5 \
+            "MISMATCH: in call #20, rank 4 $on called $odd 4 but most ranks called $usual 4" \
+            mismatch $call
+    done
+}
+
+test_one_rank_differs_from_all_in_private_counts() {
+    on_both_links fails 5 5 "MISMATCH: in call #20, rank 4 $on called alltoallv with count 1234 \
+where rank [0-3] has count 1000, and differs from other ranks too" mismatch alltoallv
+}
+
 test_roots_differ() {
     differ root 'broadcast with root' 0 '(1|2|11)'
     differ earlier_root 'broadcast with root' 0 '(1|2|11)'
@@ -151,6 +168,28 @@ test_a_child_does_not_hide_its_dead_parent() {
         first_rank_dies child
 }
 
+# In a PID namespace of its own, no other rank can watch the process.
+# shellcheck disable=SC2016 # for the rank's shell to expand
+apart=(unshare --pid --fork --mount-proc sh -c '"$@"; until [ -e failed ]; do sleep 0.05; done' sh)
+
+child_hides_nothing() {
+    FABCOLL_TIMEOUT=20 succeeds fabrun -np 3 "${apart[@]}" "$scenario" first_rank_dies child
+    expect_cause 2 "PEER: rank 0 $on was lost during allreduce #2: its process has ended.*"
+}
+
+test_a_child_does_not_hide_a_parent_that_nobody_watches() {
+    need_namespaces
+    on_both_links child_hides_nothing
+}
+
+# Each link is logged at both ends. A link for every pair of survivors would make 3080 lines.
+test_many_deaths_take_few_links() {
+    FABCOLL_LOG=debug FABCOLL_TRANSPORT=shm fails 64 56 "PEER: rank [0-7] $on was .*" many_ranks_die
+    local ends
+    ends=$(grep -c 'is reached through shared memory' err)
+    ((ends >= 56 && ends < 1000)) || fail "$ends ends of links were made"
+}
+
 loss_spreads() {
     local root="got FAB_ERR_PEER: rank 2 $on was killed by signal 9 during allreduce #1"
     succeeds "$scenario" --fork 3 loss_spreads_through_communicators
@@ -164,7 +203,24 @@ test_a_rank_may_leave_after_its_part() {
     on_both_links succeeds "$scenario" --fork 3 rank_leaves_after_its_part
 }
 
+# ---- Ranks that have finalized ----
+
+test_a_wait_for_a_finalized_rank_ends() {
+    local cause="PEER: rank 1 $on called fab_finalize while rank 0 waited for it in"
+    on_both_links fails 3 1 "$cause recv" others_finalize recv
+    on_both_links fails 3 1 "$cause recv" others_finalize wait
+    on_both_links fails 3 1 "$cause send" others_finalize send
+    on_both_links fails 2 1 "$cause allreduce #1" others_finalize allreduce
+}
+
+test_finalizing_is_no_fault() { on_both_links succeeds "$scenario" --fork 3 finalizing_is_no_fault; }
+
 # ---- Aborting and shrinking ----
+
+test_a_judge_that_goes_on_agrees() {
+    on_both_links fails 4 4 "ABORTED: rank 2 $on called fab_comm_abort" judge_goes_on 1
+    on_both_links fails 4 4 "ABORTED: rank 1 $on called fab_comm_abort" judge_goes_on 2
+}
 
 test_abort_from_another_thread() {
     local how

@@ -17,6 +17,28 @@ static fab_status queue_calls(float *data, fab_opts opts)
     return fab_wait(&requests[0]);
 }
 
+/* The odd rank has another count for the last block, or in "alltoallv" for every block. Each first
+ * makes more calls of the kind than it remembers. */
+static fab_status disagree_on_counts(char *data, bool odd)
+{
+    size_t *counts = allocate(size, sizeof *counts);
+    fab_status status = FAB_OK;
+    for (size_t call = 1, last = 20; call <= last && status == FAB_OK; call++) {
+        for (int peer = 0; peer < size; peer++) {
+            bool differs = odd && call == last && (peer == size - 1 || argument_is("alltoallv"));
+            counts[peer] = differs ? 1234 : 50 * call;
+        }
+        char *result = data + 4 * MIB;
+        status = argument_is("allgatherv")
+                     ? fab_allgatherv(world, data, result, counts, NULL, FAB_U8, NULL)
+                 : argument_is("alltoallv")
+                     ? fab_alltoallv(world, data, counts, NULL, result, counts, NULL, FAB_U8, NULL)
+                     : fab_reduce_scatterv(world, data, result, counts, FAB_U8, FAB_SUM, NULL);
+    }
+    free(counts);
+    return status;
+}
+
 /* The last rank is the odd one, in the way that the argument names. */
 static fab_status disagree(void *data, bool odd)
 {
@@ -40,6 +62,8 @@ static fab_status disagree(void *data, bool odd)
         free(counts);
         return status;
     }
+    if (argument_is("allgatherv") || argument_is("reduce_scatterv") || argument_is("alltoallv"))
+        return disagree_on_counts(data, odd);
     if (argument_is("queue")) {
         opts.algorithm = odd ? "ring" : "direct";
         return queue_calls(data, opts);

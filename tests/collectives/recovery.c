@@ -155,6 +155,64 @@ static void rank_leaves_after_its_part(void)
     _exit(0);
 }
 
+/* The first eighth of the ranks die, which are all the inner nodes of a tree over the ranks. */
+static void many_ranks_die(void)
+{
+    announce_rank("ready");
+    if (rank < size / 8) {
+        await_other_ranks("ready");
+        raise(SIGKILL);
+    }
+    report(add_up(world, NULL));
+    announce_rank("failed");
+    for (int other = size / 8; other < size; other++)
+        await_rank("failed", other);
+}
+
+/* ---- Ranks that have finalized ---- */
+
+/* The argument is what rank 0 waits in, while the others go straight to fab_finalize(). */
+static void others_finalize(void)
+{
+    fab_comm *copy;
+    fab_request *request = NULL;
+    fab_opts opts = non_blocking(argument_is("wait") ? &request : NULL);
+    int value = 0;
+    SUCCEEDS(fab_comm_dup(world, &copy));
+    if (rank == 0 && argument_is("send")) {
+        opts.flags = FAB_SYNCHRONOUS;
+        report(fab_send(world, &value, 1, FAB_I32, 1, 0, &opts));
+    } else if (rank == 0 && argument_is("allreduce")) {
+        report(add_up(copy, NULL));
+    } else if (rank == 0) {
+        fab_status status = fab_recv(world, &value, 1, FAB_I32, 1, 0, NULL, &opts);
+        report(status == FAB_OK ? fab_wait(&request) : status);
+    }
+    SUCCEEDS(fab_comm_free(copy));
+    world_is_broken = !argument_is("allreduce");
+}
+
+/* Rank 0 polls a receive that it then cancels, and takes a message that was left running. */
+static void finalizing_is_no_fault(void)
+{
+    static char data[MIB];
+    fab_request *request;
+    fab_opts opts = non_blocking(&request);
+    if (rank == 1) {
+        memset(data, 7, MIB);
+        SUCCEEDS(fab_send(world, data, MIB, FAB_U8, 0, 0, &opts));
+    } else if (rank == 0) {
+        SUCCEEDS(fab_recv(world, data, 1, FAB_U8, 2, 0, NULL, &opts));
+        bool done = false;
+        for (int naps = 0; naps < 150 && !done; naps++, usleep(10000))
+            SUCCEEDS(fab_test(&request, &done));
+        SUCCEEDS(fab_cancel(request));
+        FAILS(fab_wait(&request), FAB_ERR_CANCELLED, "cancelled");
+        SUCCEEDS(fab_recv(world, data, MIB, FAB_U8, 1, 0, NULL, NULL));
+        CHECK(data[MIB - 1] == 7);
+    }
+}
+
 /* ---- Aborting ---- */
 
 static void *abort_world(void *after)
@@ -217,6 +275,33 @@ static void abort_during_an_operation(void)
     report(status);
     CHECK(rank != 0 || pthread_join(thread, NULL) == 0);
     SUCCEEDS(fab_op_free(op));
+}
+
+/* The rank in the argument proposes a cause to a judge that is stopped, and stops too. The others
+ * settle on another cause before the two go on. */
+static void judge_goes_on(void)
+{
+    int first = (int)strtol(argument, NULL, 10), *blocks = allocate(size, sizeof *blocks);
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.algorithm = "pairwise";
+    SUCCEEDS(fab_alltoall(world, blocks, blocks, 1, FAB_I32, &opts));
+    free(blocks);
+    announce_rank("ready");
+    await_other_ranks("ready");
+    if (rank == 0) {
+        hold_up("stopped", "grep -q '^State:.T' /proc/$PPID/status && touch 0 && [ -e failed ]");
+    } else if (rank == first) {
+        await("0");
+        SUCCEEDS(fab_comm_abort(world));
+        hold_up("stopped", "grep -q '^State:.T' /proc/$PPID/status && touch 1 && [ -e failed ]");
+    } else if (rank == 3 - first) {
+        await("1");
+        SUCCEEDS(fab_comm_abort(world));
+    }
+    report(add_up(world, NULL));
+    announce("failed");
+    announce_rank("failed");
+    await_other_ranks("failed");
 }
 
 /* The others make the communicator only after rank 0 has aborted and freed its own. */
@@ -331,6 +416,10 @@ const struct scenario recovery_scenarios[] = {
     SCENARIO(rank_dies_while_another_computes),
     SCENARIO(loss_spreads_through_communicators),
     SCENARIO(rank_leaves_after_its_part),
+    SCENARIO(many_ranks_die),
+    SCENARIO(others_finalize),
+    SCENARIO(finalizing_is_no_fault),
+    SCENARIO(judge_goes_on),
     SCENARIO(abort_from_another_thread),
     SCENARIO(abort_during_an_operation),
     SCENARIO(abort_before_others_know_the_communicator),

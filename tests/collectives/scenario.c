@@ -151,7 +151,7 @@ static int run_forked(const struct scenario *scenario)
     pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
     CHECK(pthread_barrier_init(&meeting->barrier, &shared, size) == 0);
 
-    pid_t children[64] = {0};
+    pid_t children[256] = {0};
     CHECK(size > 0 && size <= (int)LENGTH(children));
     for (rank = 0; rank < size; rank++) {
         pid_t child = children[rank] = fork();

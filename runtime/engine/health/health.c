@@ -1,8 +1,10 @@
 #include "runtime/engine/health/health.h"
 
+#include "runtime/engine/health/farewell.h"
 #include "runtime/engine/health/inquest.h"
 #include "runtime/engine/health/keeper.h"
 #include "runtime/engine/health/mismatch.h"
+#include "runtime/engine/health/ruling.h"
 #include "runtime/engine/health/shrink.h"
 #include "runtime/engine/health/trail.h"
 #include "runtime/engine/health/verdict.h"
@@ -14,14 +16,19 @@
 
 static void (*const hearers[FAB_NOTICE_KINDS])(struct fab_engine *, const struct fab_notice *) = {
     [FAB_NOTICE_PROBE] = fab_watchdog_hear_probe,
+    [FAB_NOTICE_FAREWELL] = fab_farewell_hear,
     [FAB_NOTICE_WARD_QUERY] = fab_keeper_hear_query,
     [FAB_NOTICE_WARD_FATE] = fab_keeper_hear_fate,
     [FAB_NOTICE_CALLS_QUERY] = fab_mismatch_hear_query,
     [FAB_NOTICE_CALLS] = fab_mismatch_hear_calls,
+    [FAB_NOTICE_COUNTS_QUERY] = fab_mismatch_hear_counts_query,
+    [FAB_NOTICE_COUNTS] = fab_mismatch_hear_counts,
     [FAB_NOTICE_TRAIL] = fab_trail_hear,
     [FAB_NOTICE_FINDING] = fab_trail_hear_finding,
     [FAB_NOTICE_WARNING] = fab_trail_hear_warning,
-    [FAB_NOTICE_PROPOSAL] = fab_verdict_hear_proposal,
+    [FAB_NOTICE_PROPOSAL] = fab_ruling_hear_proposal,
+    [FAB_NOTICE_MOTION] = fab_ruling_hear_motion,
+    [FAB_NOTICE_OPINION] = fab_ruling_hear_opinion,
     [FAB_NOTICE_VERDICT] = fab_verdict_hear,
     [FAB_NOTICE_SHRINK] = fab_shrink_hear,
 };
@@ -36,6 +43,7 @@ fab_status fab_health_open(struct fab_engine *engine)
 {
     struct fab_health *health = &engine->health;
     fab_list_init(&health->inquests);
+    fab_list_init(&health->rulings);
     fab_list_init(&health->verdicts);
     fab_list_init(&health->relays);
     fab_list_init(&health->agreements);
@@ -68,6 +76,7 @@ void fab_health_close(struct fab_engine *engine)
     if (engine->health.contacts)
         fab_keeper_close(engine);
     fab_service_forget(&engine->net.service, &engine->health.timer);
+    fab_rulings_free(engine);
     fab_verdicts_free(engine);
     fab_agreements_free(engine);
     free(engine->health.contacts);
@@ -115,16 +124,27 @@ void fab_health_expect_turn(struct fab_engine *engine)
                                  fab_watchdog_period(engine) / 5);
 }
 
+/* A rank that goes on after being held up must not take all whom it had asked for silent. */
+static void excuse_own_absence(struct fab_engine *engine, int64_t now)
+{
+    int64_t turned_at = engine->health.turned_at, allowed = fab_patience(engine) / 4;
+    if (turned_at && now - turned_at > allowed)
+        fab_contacts_excuse(engine, now - turned_at - allowed);
+}
+
 void fab_health_turn(struct fab_engine *engine)
 {
     int64_t now = fab_clock_now();
+    excuse_own_absence(engine, now);
     if (atomic_exchange(&engine->health.abort_wanted, false))
         take_aborts(engine);
     bool busy = fab_keeper_tick(engine, now);
     busy |= fab_inquests_tick(engine, now);
+    busy |= fab_rulings_tick(engine, now);
     busy |= fab_verdicts_tick(engine, now);
     busy |= fab_agreements_tick(engine, now);
     busy |= stay_alert(engine, now);
+    engine->health.turned_at = busy ? now : 0;
     if (busy)
         fab_health_expect_turn(engine);
 }

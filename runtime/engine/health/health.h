@@ -1,8 +1,9 @@
 /* Health: how all ranks come to the same cause of a failure, and how they go on.
  *
  *   watchdog  sees a symptom: a lost peer, another signature, a wait that is too long
- *   loss, mismatch, trail  ask other ranks what lies behind it
+ *   loss, mismatch, trail, farewell  ask other ranks what lies behind it
  *   inquest   proposes that cause to one judge
+ *   ruling    makes sure that any two judges take the same cause
  *   verdict   spreads the cause that the judge took
  *   shrink    agrees on who is left
  *

@@ -2,6 +2,7 @@
 
 #include "runtime/engine/health/health.h"
 #include "runtime/engine/health/keeper.h"
+#include "runtime/engine/health/ruling.h"
 #include "runtime/engine/health/verdict.h"
 
 #include <stdio.h>
@@ -80,7 +81,7 @@ struct fab_inquest *fab_inquest_open(fab_comm *comm, fab_status status, enum fab
     if (comm->status != FAB_OK)
         return NULL;
     *inquest = (struct fab_inquest){.opened_at = fab_clock_now(), .judge = FAB_NOBODY};
-    comm->cause = (struct fab_cause){fab_comm_first_unfinished(comm), status, blame, culprit, ""};
+    comm->cause = (struct fab_cause){fab_comm_first_unfinished(comm), status, blame, culprit, FAB_NOBODY, ""};
     snprintf(comm->cause.sentence, sizeof comm->cause.sentence, "%s", fab_last_error());
     uint64_t call = fab_comm_first_unfinished(comm);
     const struct fab_signature *signature = fab_comm_recall(comm, call);
@@ -105,7 +106,7 @@ static void propose(fab_comm *comm, int64_t now)
 
     int judge = fab_bench_find_judge(comm, now);
     if (judge == engine->net.rank) {
-        fab_verdict_adopt(engine, comm->id, &comm->cause, FAB_NOBODY);
+        fab_ruling_request(comm, judge);
         return;
     }
     if (judge == inquest->judge && now < inquest->next_step)
@@ -114,7 +115,7 @@ static void propose(fab_comm *comm, int64_t now)
         fab_keeper_consult(engine, judge);
         fab_bench_sound(comm);
     }
-    fab_notice_ask(engine, judge, FAB_NOTICE(PROPOSAL, comm->id, &comm->cause));
+    fab_ruling_request(comm, judge);
     inquest->judge = judge;
     inquest->next_step = now + 2 * fab_watchdog_period(engine);
 }

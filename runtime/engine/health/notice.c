@@ -70,6 +70,14 @@ bool fab_contact_is_silent(const struct fab_engine *engine, int rank, int64_t no
            fab_contact_overdue(engine, rank, now) > fab_patience(engine);
 }
 
+void fab_contacts_excuse(struct fab_engine *engine, int64_t pause)
+{
+    int64_t now = fab_clock_now();
+    for (int rank = 0; rank < engine->net.size; rank++)
+        engine->health.contacts[rank].quiet_since +=
+            (int64_t)fab_min(pause, fab_contact_overdue(engine, rank, now));
+}
+
 void fab_contact_doubt(struct fab_engine *engine, int rank, int64_t now)
 {
     if (rank != engine->net.rank)

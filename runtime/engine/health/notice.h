@@ -9,14 +9,19 @@ enum fab_notice_kind {
     FAB_NOTICE_RECEIPT, /* for each question, whatever else comes of it */
     FAB_NOTICE_PING,
     FAB_NOTICE_PROBE,
+    FAB_NOTICE_FAREWELL,
     FAB_NOTICE_WARD_QUERY,
     FAB_NOTICE_WARD_FATE,
     FAB_NOTICE_CALLS_QUERY,
     FAB_NOTICE_CALLS,
+    FAB_NOTICE_COUNTS_QUERY,
+    FAB_NOTICE_COUNTS,
     FAB_NOTICE_TRAIL,
     FAB_NOTICE_FINDING,
     FAB_NOTICE_WARNING,
     FAB_NOTICE_PROPOSAL,
+    FAB_NOTICE_MOTION,
+    FAB_NOTICE_OPINION,
     FAB_NOTICE_VERDICT,
     FAB_NOTICE_SHRINK,
     FAB_NOTICE_KINDS
@@ -56,6 +61,9 @@ void fab_contact_ping(struct fab_engine *engine, int rank);
 /* How long an answer has been due; 0 if none is. */
 int64_t fab_contact_overdue(const struct fab_engine *engine, int rank, int64_t now);
 bool fab_contact_is_silent(const struct fab_engine *engine, int rank, int64_t now);
+
+/* For a time in which this rank was not listening. */
+void fab_contacts_excuse(struct fab_engine *engine, int64_t pause);
 
 /* Takes another's word that the rank is silent, for a while or until it is heard from. */
 void fab_contact_doubt(struct fab_engine *engine, int rank, int64_t now);

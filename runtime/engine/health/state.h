@@ -21,6 +21,7 @@ enum fab_blame {
 struct fab_cause {
     uint64_t call; /* the first that cannot finish */
     int32_t status, blame, culprit;
+    int32_t judge; /* that pronounced it, once it is a verdict */
     char sentence[FAB_SENTENCE_MAX];
 };
 
@@ -48,13 +49,15 @@ struct fab_ward {
 struct fab_health {
     struct fab_contact *contacts; /* by world rank */
     struct fab_ward wards[2];
-    struct fab_list inquests, verdicts, relays, agreements;
+    struct fab_list inquests, rulings, verdicts, relays, agreements;
     int verdicts_pending;
     atomic_bool abort_wanted;
 
     struct fab_watch timer;
     unsigned losses_seen;
     int64_t alert_until;
+    int64_t turned_at; /* 0 unless that turn asked for another */
+    bool finalizing;
 
     fab_comm *heir;       /* the world, or what shrinking has left of it; it holds a reference */
     double final_timeout; /* 0 unless a call has timed out since then */
@@ -65,14 +68,26 @@ enum { FAB_WITNESSES = 9 };
 
 enum fab_vote { FAB_VOTE_OPEN, FAB_VOTE_OURS, FAB_VOTE_THEIRS, FAB_VOTE_NEITHER };
 
+/* The elements that an uneven call sends to one rank, and expects from it. Where all ranks share
+ * the counts, both are that rank's count. */
+struct fab_traffic {
+    uint64_t sent, received;
+};
+
 struct fab_mismatch {
     uint64_t call;
     struct fab_signature ours, theirs;
     bool traced; /* to the first call in which the two ranks differ */
+    /* Where they differ in the counts of an uneven call: */
+    int compared; /* with the other's, so far */
+    int block;    /* the first whose shared counts differ, or FAB_NOBODY */
+    uint64_t our_count, their_count;
+
     int witness_count;
     struct fab_witness {
         int rank;
         enum fab_vote vote;
+        struct fab_traffic theirs; /* the other's, with this witness */
     } witnesses[FAB_WITNESSES];
 };
 
@@ -84,6 +99,13 @@ struct fab_inquest {
     int64_t opened_at, next_step;
     int judge; /* the last that was asked to rule */
     struct fab_mismatch mismatch;
+};
+
+/* The last word from a rank that is in fab_finalize(). */
+struct fab_farewell {
+    int rank;
+    uint64_t call;
+    int64_t said_at;
 };
 
 /* The rank at the end of a chain of waits. */

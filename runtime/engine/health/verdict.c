@@ -19,13 +19,18 @@ struct verdict {
     bool pending; /* its communicator is yet to be failed */
     bool retired;
     struct fab_cause cause;
+
+    /* The search for the next rank that is there: */
+    int reach, successors_awaited;
+    bool has_successor;
 };
 
-/* A verdict on its way to a neighbour in the tree. */
+/* A verdict on its way to a child in the tree, or to a successor. */
 struct relay {
     struct fab_list node;
     struct verdict *verdict;
-    int rank, behind;
+    int rank;
+    bool to_successor;
     uint32_t receipts; /* that the rank will have sent once it has the verdict */
     bool consulted;
 };
@@ -48,30 +53,61 @@ const struct fab_cause *fab_verdict_find(struct fab_engine *engine, uint64_t com
 
 /* ---- Passing it on ---- */
 
-static void relay_to(struct fab_engine *engine, struct verdict *verdict, int rank, int behind)
+static void relay_to(struct fab_engine *engine, struct verdict *verdict, int rank,
+                     bool to_successor)
 {
     struct relay *relay = malloc(sizeof *relay);
     fab_notice_ask(engine, rank, FAB_NOTICE(VERDICT, verdict->comm, &verdict->cause));
     if (!relay)
         return;
-    *relay = (struct relay){.verdict = verdict, rank, behind, engine->health.contacts[rank].asked};
+    *relay = (struct relay){
+        .verdict = verdict, rank, to_successor, engine->health.contacts[rank].asked};
+    verdict->successors_awaited += to_successor;
     fab_list_append(&engine->health.relays, &relay->node);
 }
 
-static void relay_beyond(struct fab_engine *engine, struct verdict *verdict, int rank, int behind)
+static void relay_below(struct fab_engine *engine, struct verdict *verdict, int rank)
 {
-    if (rank > 0 && (rank - 1) / FANOUT != behind)
-        relay_to(engine, verdict, (rank - 1) / FANOUT, rank);
-    for (int child = rank * FANOUT + 1; child <= (rank + 1) * FANOUT; child++)
-        if (child < engine->net.size && child != behind)
-            relay_to(engine, verdict, child, rank);
+    int size = engine->net.size, root = verdict->cause.judge;
+    int place = fab_wrap(rank - root, size);
+    for (int child = place * FANOUT + 1; child <= (place + 1) * FANOUT && child < size; child++)
+        relay_to(engine, verdict, fab_wrap(root + child, size), false);
+}
+
+/* To twice as many each time, or a silent rack would be waited out one rank after another. */
+static void relay_further(struct fab_engine *engine, struct verdict *verdict)
+{
+    int size = engine->net.size, reach = (int)fab_min(2 * verdict->reach + 1, size - 1);
+    while (verdict->reach < reach)
+        relay_to(engine, verdict, fab_wrap(engine->net.rank + ++verdict->reach, size), true);
+}
+
+/* A rank that a shrink has left out is told, but not waited for. */
+static bool is_absent(const struct fab_engine *engine, int rank, int64_t now)
+{
+    return fab_contact_is_absent(engine, rank, now) ||
+           fab_comm_rank_of(engine->health.heir, rank) < 0;
+}
+
+static void conclude(struct fab_engine *engine, const struct relay *relay, bool arrived)
+{
+    struct verdict *verdict = relay->verdict;
+    if (relay->to_successor) {
+        verdict->has_successor |= arrived;
+        if (--verdict->successors_awaited == 0 && !verdict->has_successor)
+            relay_further(engine, verdict);
+    } else if (!arrived) {
+        relay_below(engine, verdict, relay->rank);
+    }
 }
 
 /* Returns whether the relay has done its part. */
 static bool advance(struct fab_engine *engine, struct relay *relay, int64_t now)
 {
-    if (fab_contact_is_absent(engine, relay->rank, now)) {
-        relay_beyond(engine, relay->verdict, relay->rank, relay->behind);
+    const struct fab_contact *contact = &engine->health.contacts[relay->rank];
+    bool absent = is_absent(engine, relay->rank, now);
+    if (absent || (int32_t)(contact->answered - relay->receipts) >= 0) {
+        conclude(engine, relay, !absent);
         return true;
     }
     if (!relay->consulted &&
@@ -79,7 +115,7 @@ static bool advance(struct fab_engine *engine, struct relay *relay, int64_t now)
         relay->consulted = true;
         fab_keeper_consult(engine, relay->rank);
     }
-    return (int32_t)(engine->health.contacts[relay->rank].answered - relay->receipts) >= 0;
+    return false;
 }
 
 /* These are short cuts, and where a stopped rank finds the verdict when it goes on. */
@@ -160,7 +196,8 @@ void fab_verdict_adopt(struct fab_engine *engine, uint64_t comm, const struct fa
     }
     *verdict = (struct verdict){.comm = comm, .heard_at = now, .cause = *cause};
     fab_list_append(&engine->health.verdicts, &verdict->node);
-    relay_beyond(engine, verdict, engine->net.rank, FAB_NOBODY);
+    relay_below(engine, verdict, engine->net.rank);
+    relay_further(engine, verdict);
     try_to_carry_out(engine, verdict, now);
 }
 
@@ -234,15 +271,6 @@ void fab_verdicts_free(struct fab_engine *engine)
         free(fab_container_of(node, struct relay, node));
     fab_list_each_safe (node, &engine->health.verdicts)
         free(fab_container_of(node, struct verdict, node));
-}
-
-void fab_verdict_hear_proposal(struct fab_engine *engine, const struct fab_notice *notice)
-{
-    fab_verdict_adopt(engine, notice->subject, notice->body, notice->from);
-    const struct fab_cause *cause = fab_verdict_find(engine, notice->subject);
-    if (!cause)
-        cause = notice->body;
-    fab_notice_tell(engine, notice->from, FAB_NOTICE(VERDICT, notice->subject, cause));
 }
 
 void fab_verdict_hear(struct fab_engine *engine, const struct fab_notice *notice)

@@ -1,7 +1,9 @@
-/* A verdict is the one cause of a communicator's failure. A rank keeps the first that it hears, and
- * passes it on: along a tree over the whole world, round ranks that are lost or silent, and along
- * the communicator's links and board. So it reaches members that have yet to make the communicator
- * or to talk to anybody, and tells other ranks why a neighbour is about to leave. */
+/* A verdict is the one cause of a communicator's failure. A rank passes it on when it first hears
+ * it: along the communicator's links and board, down a tree over the whole world with the judge at
+ * its root, and to the next rank that is there, in case one in the tree dies with the news. So it
+ * reaches members that have yet to make the communicator or to talk to anybody, and tells other
+ * ranks why a neighbour is about to leave. However many ranks are absent, the tree and the ring
+ * take about three calls for each rank of the world. */
 #ifndef FAB_RUNTIME_ENGINE_HEALTH_VERDICT_H
 #define FAB_RUNTIME_ENGINE_HEALTH_VERDICT_H
 
@@ -29,8 +31,6 @@ void fab_verdicts_retire(struct fab_engine *engine);
 bool fab_verdicts_tick(struct fab_engine *engine, int64_t now);
 void fab_verdicts_free(struct fab_engine *engine);
 
-/* Any rank rules when it is asked to: the first proposal stands. */
-void fab_verdict_hear_proposal(struct fab_engine *engine, const struct fab_notice *notice);
 void fab_verdict_hear(struct fab_engine *engine, const struct fab_notice *notice);
 
 #endif
