@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += base/libbase.la
 base_libbase_la_SOURCES = \
+	base/absentee.h \
 	base/clock.h \
 	base/copy.c base/copy.h \
 	base/hostlist.c base/hostlist.h \

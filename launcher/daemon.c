@@ -156,6 +156,20 @@ static void on_local_fence(bool intact, const void *data, size_t bytes)
         fab_timer_set(&self.fence_timer, 2 * FAB_SECOND, fail_fence);
 }
 
+static void on_question(bool has_given_up)
+{
+    fab_uplink_send(FAB_MESSAGE_WHO, has_given_up, 0, NULL, 0);
+}
+
+static void report_absentee(void)
+{
+    if (self.host == FAB_NO_HOST || self.stopping || self.job.size == 0)
+        return;
+    int rank;
+    enum fab_absence absence = fab_ranks_find_absentee(&rank);
+    fab_uplink_send(FAB_MESSAGE_ABSENT, rank, absence, NULL, 0);
+}
+
 static void on_first_to_leave(int rank)
 {
     fab_uplink_send(FAB_MESSAGE_LEFT, rank, self.fences_finished, NULL, 0);
@@ -223,7 +237,7 @@ static void take_job(const struct fab_message *message, const void *payload)
 static void go(const char *payload, size_t bytes)
 {
     static const struct fab_rank_handlers handlers = {
-        {on_local_fence, on_abort}, on_first_to_leave, check_for_end};
+        {on_local_fence, on_abort, on_question}, on_first_to_leave, check_for_end};
     struct fab_meeting_point meeting;
     struct fab_crowd crowd;
     fab_uplink_configure(self.host, self.job.settings.keep_going);
@@ -251,6 +265,15 @@ static void on_message(void *unused, const struct fab_message *message, const vo
     case FAB_MESSAGE_FENCE:
         self.fences_finished++;
         fab_server_release_fence(payload, message->bytes);
+        break;
+    case FAB_MESSAGE_INQUIRY:
+        report_absentee();
+        break;
+    case FAB_MESSAGE_ABSENTEE:
+        fab_server_name_absentee(payload, message->bytes);
+        break;
+    case FAB_MESSAGE_DEATH:
+        fab_server_announce_death(message->subject, message->detail);
         break;
     case FAB_MESSAGE_INPUT:
         fab_input_deliver(payload, message->bytes);

@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 /* Counts of fields after the name in /proc/PID/stat, and the kernel's PF_EXITING; see proc(5). */
-enum { FIELD_PARENT = 2, FIELD_FLAGS = 7, FLAG_EXITING = 4 };
+enum { FIELD_STATE = 1, FIELD_PARENT = 2, FIELD_GROUP = 3, FIELD_FLAGS = 7, FLAG_EXITING = 4 };
 
 struct kin {
     pid_t pid, parent;
@@ -25,7 +25,7 @@ void fab_descendants_adopt(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* 0 if the process has gone. */
+/* 0 if the process has gone. The state is a letter. */
 static unsigned long read_stat_field(pid_t pid, int field)
 {
     char path[32], text[512];
@@ -37,9 +37,11 @@ static unsigned long read_stat_field(pid_t pid, int field)
     close(fd);
     text[got > 0 ? got : 0] = '\0';
     const char *at = strrchr(text, ')'); /* the name may hold anything, brackets too */
-    while (at && field-- > 0)
+    for (int passed = 0; at && passed < field; passed++)
         at = strchr(at + 1, ' ');
-    return at ? strtoul(at, NULL, 10) : 0;
+    if (!at)
+        return 0;
+    return field == FIELD_STATE ? (unsigned char)at[1] : strtoul(at, NULL, 10);
 }
 
 bool fab_descendant_is_exiting(pid_t pid)
@@ -63,6 +65,23 @@ static struct kin *list_processes(size_t *count)
     }
     closedir(proc);
     return all;
+}
+
+pid_t *fab_descendants_list_stopped_groups(size_t *count)
+{
+    size_t processes;
+    struct kin *all = list_processes(&processes);
+    pid_t *groups = NULL;
+    *count = 0;
+    for (size_t i = 0; i < processes; i++) {
+        unsigned long state = read_stat_field(all[i].pid, FIELD_STATE);
+        if (state != 'T' && state != 't')
+            continue;
+        groups = fab_grow(groups, *count, sizeof *groups);
+        groups[(*count)++] = (pid_t)read_stat_field(all[i].pid, FIELD_GROUP);
+    }
+    free(all);
+    return groups;
 }
 
 static void signal_all(int number)

@@ -18,4 +18,7 @@ void fab_descendants_end(void);
 /* Whether `pid` has begun to exit, though it may be too early to reap it. */
 bool fab_descendant_is_exiting(pid_t pid);
 
+/* The process groups of all processes that a signal or a debugger holds. The caller frees it. */
+pid_t *fab_descendants_list_stopped_groups(size_t *count);
+
 #endif

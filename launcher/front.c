@@ -5,6 +5,7 @@
 #include "launcher/channel.h"
 #include "launcher/console.h"
 #include "launcher/descendants.h"
+#include "launcher/inquiry.h"
 #include "launcher/process.h"
 #include "launcher/rollcall.h"
 
@@ -19,6 +20,9 @@
 /* Time enough for ranks that were suspended with us to be continued, and to be seen running. */
 #define IDLE_PATIENCE (3 * FAB_SECOND)
 
+/* Every rank may hear of each, and after a failure all ranks may die. */
+enum { DEATHS_TOLD = 64 };
+
 static double time_limit;
 static struct fab_watch input, input_timer, job_timer, end_timer, idle_timer;
 
@@ -30,6 +34,7 @@ static struct attempt {
     bool stopping, idle;
     bool output_came;  /* since patience was last renewed */
     int interruptions; /* signals and the time-out: the user does not want to wait */
+    int deaths;
 
     int fence_entered, fences_finished;
     int leaver, fences_of_leaver; /* of the ranks that exited with 0, the one that saw fewest */
@@ -74,6 +79,7 @@ static void stop(int signal_number)
         return;
     self.stopping = true;
     fab_rollcall_dismiss();
+    fab_inquiry_drop();
     fab_timer_set(&end_timer, self.job->settings.kill_after + END_PATIENCE, lose_patience);
 }
 
@@ -225,6 +231,11 @@ static void on_arrival(int host, const void *payload)
     resume_input(NULL);
 }
 
+static void name_absentee(const char *absentee)
+{
+    send_down(FAB_MESSAGE_ABSENTEE, 0, absentee, strlen(absentee));
+}
+
 static bool is_sound_failure(const struct fab_message *message, const void *payload)
 {
     struct fab_failure failure;
@@ -238,13 +249,17 @@ static bool is_sound_failure(const struct fab_message *message, const void *payl
 static bool is_sound(const struct fab_message *message, const void *payload)
 {
     bool names_host = message->subject >= 0 && (size_t)message->subject < self.job->hosts.count;
+    bool names_rank = message->subject >= 0 && message->subject < self.job->size;
     switch (message->type) {
     case FAB_MESSAGE_ARRIVED:
         return names_host && message->bytes == sizeof(struct fab_arrival);
     case FAB_MESSAGE_WAITING:
         return names_host;
     case FAB_MESSAGE_LEFT:
-        return message->subject >= 0 && message->subject < self.job->size;
+    case FAB_MESSAGE_DEATH:
+        return names_rank;
+    case FAB_MESSAGE_ABSENT:
+        return names_rank && message->detail >= 0 && message->detail < FAB_ABSENCES;
     case FAB_MESSAGE_OUTPUT:
         return message->detail == STDOUT_FILENO || message->detail == STDERR_FILENO;
     case FAB_MESSAGE_FAILED:
@@ -277,6 +292,18 @@ static void on_message(void *unused, const struct fab_message *message, const vo
         fab_rollcall_in_fence(message->subject);
         self.fence_entered = message->detail;
         check_for_desertion();
+        break;
+    case FAB_MESSAGE_WHO:
+        if (!self.stopping && fab_inquiry_request(message->subject))
+            send_down(FAB_MESSAGE_INQUIRY, 0, NULL, 0);
+        break;
+    case FAB_MESSAGE_ABSENT:
+        fab_inquiry_hear(message->subject, (enum fab_absence)message->detail);
+        break;
+    case FAB_MESSAGE_DEATH:
+        if (self.deaths++ < DEATHS_TOLD)
+            fab_channel_send(&self.channel, FAB_MESSAGE_DEATH, message->subject, message->detail,
+                             NULL, 0);
         break;
     case FAB_MESSAGE_FENCE:
         self.fences_finished++;
@@ -373,7 +400,9 @@ void fab_front_run(const struct fab_job *job, struct fab_verdict *verdict)
         return;
     }
     fab_rollcall_open(job);
+    fab_inquiry_open(job, name_absentee);
     fab_loop_run();
+    fab_inquiry_drop();
     fab_watch_stop(&input);
     fab_watch_stop(&input_timer);
     fab_watch_stop(&end_timer);

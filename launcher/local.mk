@@ -15,6 +15,7 @@ launcher_fabrun_SOURCES = \
 	launcher/hostfile.c launcher/hostfile.h \
 	launcher/hosts.c launcher/hosts.h \
 	launcher/input.c launcher/input.h \
+	launcher/inquiry.c launcher/inquiry.h \
 	launcher/job.c launcher/job.h \
 	launcher/keeper.c launcher/keeper.h \
 	launcher/loop.c launcher/loop.h \

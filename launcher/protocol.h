@@ -21,19 +21,24 @@
 enum fab_message_type {
     FAB_MESSAGE_PING,  /* either way: the sender is alive */
     FAB_MESSAGE_FENCE, /* -, -, data. Up: all of a subtree's. Down: the whole job's. */
+    FAB_MESSAGE_DEATH, /* either way: rank, its wait status. Only where the job goes on. */
 
     /* Down the tree. */
-    FAB_MESSAGE_JOB,    /* first and end of the subtree's remote hosts, the packed job */
-    FAB_MESSAGE_GO,     /* -, -, a fab_meeting_point and each host's fab_crowd */
-    FAB_MESSAGE_INPUT,  /* -, -, bytes for rank 0; none at the end of file */
-    FAB_MESSAGE_SIGNAL, /* signal */
-    FAB_MESSAGE_STOP,   /* signal, which SIGKILL follows */
+    FAB_MESSAGE_JOB,      /* first and end of the subtree's remote hosts, the packed job */
+    FAB_MESSAGE_GO,       /* -, -, a fab_meeting_point and each host's fab_crowd */
+    FAB_MESSAGE_INPUT,    /* -, -, bytes for rank 0; none at the end of file */
+    FAB_MESSAGE_SIGNAL,   /* signal */
+    FAB_MESSAGE_STOP,     /* signal, which SIGKILL follows */
+    FAB_MESSAGE_INQUIRY,  /* each host is to say who is absent */
+    FAB_MESSAGE_ABSENTEE, /* -, -, the answer to FAB_MESSAGE_WHO as text */
 
     /* Up the tree. */
     FAB_MESSAGE_ARRIVED,     /* host, -, a fab_arrival */
     FAB_MESSAGE_OUTPUT,      /* rank or FAB_NO_RANK, descriptor, bytes */
     FAB_MESSAGE_INPUT_TAKEN, /* rank 0 is ready for more */
     FAB_MESSAGE_WAITING,     /* host, the number of the fence that its ranks have entered */
+    FAB_MESSAGE_WHO,         /* a rank asks who holds up the fence: whether it has given up */
+    FAB_MESSAGE_ABSENT,      /* a rank of the host, its enum fab_absence */
     FAB_MESSAGE_LEFT,        /* a host's first rank to exit with 0, the fences finished by then */
     FAB_MESSAGE_FAILED,      /* -, -, a fab_failure and a sentence */
     FAB_MESSAGE_LOST,        /* the same, but the job goes on */
@@ -50,6 +55,16 @@ struct fab_message {
     uint32_t type;
     int32_t subject, detail;
     uint32_t bytes; /* of the payload that follows */
+};
+
+/* Why a rank is not in a fence. The later is the likelier to be what holds that up. */
+enum fab_absence {
+    FAB_ABSENCE_NONE,    /* all of its host's are */
+    FAB_ABSENCE_UNKNOWN, /* it stands for its host, of which some rank is not */
+    FAB_ABSENCE_UNSEEN,  /* it has never spoken to the PMIx server */
+    FAB_ABSENCE_SILENT,  /* its daemon does not answer */
+    FAB_ABSENCE_STOPPED,
+    FAB_ABSENCES
 };
 
 /* How likely a failure is to be a cause rather than an echo of another one. */

@@ -124,6 +124,8 @@ static void on_departure(struct fab_departure *life)
     if (counts && status != 0) {
         self.one_failed = !self.job->settings.keep_going;
         fab_server_hush();
+        if (self.job->settings.keep_going)
+            fab_uplink_send(FAB_MESSAGE_DEATH, rank->number, status, NULL, 0);
         report_failure((int)(rank - self.ranks), status);
     } else if (counts && !self.first_to_leave) {
         self.first_to_leave = rank;
@@ -161,6 +163,32 @@ bool fab_ranks_are_idle(void)
             return false;
     }
     return self.started == self.count;
+}
+
+/* A rank leads a process group, and may be a script whose child is the one that is stopped. */
+enum fab_absence fab_ranks_find_absentee(int *rank)
+{
+    *rank = self.ranks[0].number;
+    if (fab_server_is_in_fence())
+        return FAB_ABSENCE_NONE;
+    size_t stopped_count;
+    pid_t *stopped = fab_descendants_list_stopped_groups(&stopped_count);
+    enum fab_absence likeliest = FAB_ABSENCE_UNKNOWN;
+    for (int local = 0; local < self.started; local++) {
+        pid_t pid = self.ranks[local].life.pid;
+        enum fab_absence absence = fab_server_client_state(local) == FAB_CLIENT_UNSEEN
+                                       ? FAB_ABSENCE_UNSEEN
+                                       : FAB_ABSENCE_UNKNOWN;
+        for (size_t i = 0; i < stopped_count; i++)
+            if (pid && stopped[i] == pid)
+                absence = FAB_ABSENCE_STOPPED;
+        if (absence > likeliest) {
+            likeliest = absence;
+            *rank = self.ranks[local].number;
+        }
+    }
+    free(stopped);
+    return likeliest;
 }
 
 /* ---- Starting ---- */

@@ -28,6 +28,9 @@ void fab_ranks_stop(int signal_number);
 /* `pid` need not be a rank's. */
 void fab_ranks_reap(pid_t pid, int wait_status);
 
+/* Which rank is likeliest to be missing from a fence. Only on a host that has ranks. */
+enum fab_absence fab_ranks_find_absentee(int *rank);
+
 void fab_ranks_tick(void);
 bool fab_ranks_are_all_alive(void);
 bool fab_ranks_have_ended(void);

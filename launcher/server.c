@@ -1,5 +1,6 @@
 #include "launcher/server.h"
 
+#include "base/absentee.h"
 #include "base/integer.h"
 #include "launcher/gate.h"
 #include "launcher/loop.h"
@@ -11,23 +12,33 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* What libpmix's thread passes to the event loop, through a pipe. The loop frees `data`. */
 struct request {
-    enum { REQUEST_FENCE, REQUEST_BROKEN_FENCE, REQUEST_ABORT } kind;
+    enum { REQUEST_FENCE, REQUEST_BROKEN_FENCE, REQUEST_ABORT, REQUEST_QUERY } kind;
     int rank, status;
     char *data;
     size_t bytes;
     pmix_modex_cbfunc_t release;
     void *release_context;
+    pmix_info_cbfunc_t reply; /* to a query, whose key is `data`. It takes the same context. */
+};
+
+/* What libpmix reads until it says that it is done. */
+struct parcel {
+    pmix_info_t info[3];
+    pmix_proc_t process;
+    char text[];
 };
 
 static const struct fab_job *job;
 static const struct fab_server_handlers *handlers;
 static int requests[2];
 static struct fab_watch request_watch;
-static struct request fence;
+static struct request fence, *queries;
+static size_t query_count;
 static atomic_bool in_fence, aborted;
 static atomic_int *client_states; /* by local rank */
 
@@ -83,12 +94,23 @@ static pmix_status_t on_fence(const pmix_proc_t procs[], size_t proc_count,
         release(PMIX_ERR_NOT_SUPPORTED, NULL, 0, context, NULL, NULL);
         return PMIX_SUCCESS;
     }
-    struct request request = {REQUEST_FENCE, 0, 0, data, bytes, release, context};
+    struct request request = {REQUEST_FENCE, 0, 0, data, bytes, release, context, NULL};
     for (size_t i = 0; i < info_count; i++)
         if (strcmp(info[i].key, PMIX_LOCAL_COLLECTIVE_STATUS) == 0 &&
             info[i].value.data.status != PMIX_SUCCESS)
             request.kind = REQUEST_BROKEN_FENCE;
     return post(request);
+}
+
+static pmix_status_t on_query(pmix_proc_t *proc, pmix_query_t *asked, size_t count,
+                              pmix_info_cbfunc_t reply, void *context)
+{
+    (void)proc;
+    const char *key = count == 1 && asked->keys && asked->keys[0] ? asked->keys[0] : "";
+    if (strcmp(key, FAB_QUERY_ABSENTEE) != 0 && strcmp(key, FAB_QUERY_CULPRIT) != 0)
+        return PMIX_ERR_NOT_SUPPORTED;
+    return post((struct request){
+        .kind = REQUEST_QUERY, .data = fab_copy(key), .release_context = context, .reply = reply});
 }
 
 /* ---- On the event loop ---- */
@@ -99,6 +121,12 @@ static void take_request(void *unused)
     struct request request;
     if (read(requests[0], &request, sizeof request) != sizeof request)
         return;
+    if (request.kind == REQUEST_QUERY) {
+        queries = fab_grow(queries, query_count, sizeof *queries);
+        queries[query_count++] = request;
+        handlers->question(strcmp(request.data, FAB_QUERY_CULPRIT) == 0);
+        return;
+    }
     if (request.kind == REQUEST_ABORT) {
         handlers->abort(request.rank, request.status, request.data);
     } else {
@@ -116,6 +144,11 @@ void fab_server_release_fence(const void *data, size_t bytes)
     in_fence = false;
     fence.release(PMIX_SUCCESS, copy, bytes, fence.release_context, free, copy);
     fence.release = NULL;
+}
+
+bool fab_server_is_in_fence(void)
+{
+    return fence.release != NULL;
 }
 
 static fab_status check(pmix_status_t result, const char *what)
@@ -142,7 +175,8 @@ static fab_status start_library(const char *host, const char *scratch, hwloc_top
     static pmix_server_module_t module = {.client_connected = on_connected,
                                           .client_finalized = on_finalized,
                                           .abort = on_abort,
-                                          .fence_nb = on_fence};
+                                          .fence_nb = on_fence,
+                                          .query = on_query};
     /* Without a folder each rank keeps its own copy of the store: slower, but it needs no file. */
     if (!scratch)
         setenv("PMIX_MCA_gds", "hash", true);
@@ -198,6 +232,7 @@ static fab_status register_job(int host, const char *scratch)
         info_of(PMIX_JOBID, TEXT(job->settings.run_id)),
         info_of(PMIX_NODE_MAP, TEXT(fab_buffer_front(host_map, evbuffer_get_length(host_map)))),
         info_of(PMIX_PROC_MAP, TEXT(fab_buffer_front(rank_map, evbuffer_get_length(rank_map)))),
+        info_of(FAB_QUERY_ABSENTEE, FLAG(true)),
         info_of(PMIX_TMPDIR, TEXT(scratch)), /* last, to be left out if there is none */
     };
     pmix_proc_t all = proc_of(PMIX_RANK_WILDCARD);
@@ -242,6 +277,47 @@ fab_status fab_server_describe(int rank, struct fab_strings *variables)
         free(added[i]);
     free(added);
     return check(result, "prepare a rank");
+}
+
+void fab_server_name_absentee(const char *phrase, size_t bytes)
+{
+    for (size_t i = 0; i < query_count; i++) {
+        struct parcel *parcel = fab_allocate(1, sizeof *parcel + bytes + 1);
+        if (bytes > 0)
+            memcpy(parcel->text, phrase, bytes);
+        parcel->info[0] = info_of(queries[i].data, TEXT(parcel->text));
+        queries[i].reply(PMIX_SUCCESS, parcel->info, 1, queries[i].release_context, free, parcel);
+        free(queries[i].data);
+    }
+    free(queries);
+    queries = NULL;
+    query_count = 0;
+}
+
+static void on_announced(pmix_status_t status, void *parcel)
+{
+    (void)status;
+    free(parcel);
+}
+
+/* In PRRTE's terms, but not for default handlers: Open MPI's would end a job that is to go on. */
+void fab_server_announce_death(int rank, int wait_status)
+{
+    if (!fab_watch_is_open(&request_watch))
+        return;
+    struct parcel *parcel = fab_allocate(1, sizeof *parcel);
+    parcel->process = proc_of(rank);
+    parcel->info[0] =
+        info_of(PMIX_EVENT_AFFECTED_PROC, (pmix_value_t){PMIX_PROC, .data.proc = &parcel->process});
+    parcel->info[1] =
+        info_of(PMIX_EXIT_CODE,
+                (pmix_value_t){PMIX_INT, .data.integer = fab_process_exit_status(wait_status)});
+    parcel->info[2] = info_of(PMIX_EVENT_NON_DEFAULT, FLAG(true));
+    pmix_status_t event =
+        WIFSIGNALED(wait_status) ? PMIX_ERR_PROC_ABORTED_BY_SIG : PMIX_ERR_EXIT_NONZERO_TERM;
+    if (PMIx_Notify_event(event, NULL, PMIX_RANGE_LOCAL, parcel->info, FAB_LENGTH(parcel->info),
+                          on_announced, parcel) != PMIX_SUCCESS)
+        free(parcel);
 }
 
 /* libpmix writes to the stream, which glibc lets us replace; fab_say() writes to the descriptor. */

@@ -13,6 +13,8 @@ struct fab_server_handlers {
      * libpmix finishes a healthy fence of a job on one host by itself. */
     void (*fence)(bool intact, const void *data, size_t bytes);
     void (*abort)(int rank, int status, const char *reason);
+    /* A rank wants fab_server_name_absentee(). */
+    void (*question)(bool has_given_up);
 };
 
 /* `scratch` may be NULL. The server lasts as long as the process. */
@@ -28,6 +30,15 @@ void fab_server_hush(void);
 
 /* Ends the fence, with every host's data. */
 void fab_server_release_fence(const void *data, size_t bytes);
+
+/* Whether all of the host's ranks wait for that. */
+bool fab_server_is_in_fence(void);
+
+/* Answers all who have asked. */
+void fab_server_name_absentee(const char *phrase, size_t bytes);
+
+/* Sends the host's ranks an event, now or when they subscribe. Nothing without a server. */
+void fab_server_announce_death(int rank, int wait_status);
 
 enum fab_client_state { FAB_CLIENT_UNSEEN, FAB_CLIENT_CONNECTED, FAB_CLIENT_FINALIZED };
 

@@ -73,6 +73,7 @@ fab_status fab_boot_open(const struct fab_settings *settings,
         FAB_TRY(fab_boot_open_alone(&opened));
     }
     opened->timeout = settings->timeout;
+    opened->warn_after = settings->warn_after;
     *boot = opened;
     return FAB_OK;
 }
@@ -94,6 +95,13 @@ fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes)
 fab_status fab_boot_lookup(struct fab_boot *boot, int rank, void *card, size_t bytes)
 {
     return boot->ops->lookup(boot, rank, card, bytes);
+}
+
+bool fab_boot_ask_fate(struct fab_boot *boot, int rank, struct fab_process_fate *fate)
+{
+    if (boot->ops->ask_fate)
+        *fate = boot->ops->ask_fate(rank);
+    return boot->ops->ask_fate != NULL;
 }
 
 void fab_boot_close(struct fab_boot *boot)

@@ -6,6 +6,7 @@
 #define FAB_RUNTIME_BOOT_BOOT_H
 
 #include "base/settings.h"
+#include "runtime/os/process.h"
 
 enum { FAB_RANKS_MAX = 1 << 20 };
 
@@ -21,10 +22,10 @@ struct fab_boot {
     const char *name; /* for messages: "PMIx" */
     int rank, size;
     bool one_host;      /* the launcher says that all ranks share a host; false if unknown */
-    bool all_published; /* so cards can be looked up, even if the start has failed */
+    bool all_published; /* so cards can be looked up, to find out why the start has failed */
 
     /* The rest is for this folder alone. */
-    double timeout;
+    double timeout, warn_after;
     bool has_turn;
 };
 
@@ -42,6 +43,10 @@ fab_status fab_boot_broadcast(struct fab_boot *boot, void *buffer, size_t bytes)
 /* Any time after publishing, from one thread at a time. It needs no help from `rank`, but some
  * launchers never answer for a rank that has exited, and then this times out. */
 fab_status fab_boot_lookup(struct fab_boot *boot, int rank, void *card, size_t bytes);
+
+/* Returns whether the launcher is of a kind that may say how a rank has ended. Never waits, so ask
+ * again while `*fate` is unknown. */
+bool fab_boot_ask_fate(struct fab_boot *boot, int rank, struct fab_process_fate *fate);
 
 /* Does not wait for the other ranks. */
 void fab_boot_close(struct fab_boot *boot);

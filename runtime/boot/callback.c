@@ -69,7 +69,7 @@ static void close_callback(struct fab_boot *boot)
 
 fab_status fab_boot_open_callback(const struct fab_boot_callback *callback, struct fab_boot **boot)
 {
-    static const struct fab_boot_ops ops = {publish, broadcast, lookup, close_callback};
+    static const struct fab_boot_ops ops = {publish, broadcast, lookup, close_callback, NULL};
     if (callback->rank < 0 || callback->rank >= callback->size || callback->size > FAB_RANKS_MAX)
         return fab_fail(FAB_ERR_ARGUMENT,
                         "the bootstrap callback was given rank %d of %d, but a job has 1 to %d "

@@ -4,6 +4,7 @@ runtime_boot_libboot_la_SOURCES = \
 	runtime/boot/callback.c \
 	runtime/boot/environment.c runtime/boot/environment.h \
 	runtime/boot/nesting.c runtime/boot/nesting.h \
+	runtime/boot/obituary.c runtime/boot/obituary.h \
 	runtime/boot/ops.h \
 	runtime/boot/pmix.c \
 	runtime/boot/torch/by_store.c \

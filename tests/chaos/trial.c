@@ -25,9 +25,7 @@ static enum moment draw_moment(uint64_t *random, const struct trial *trial)
 {
     static const enum moment moments[] = {IN_START, IN_CALL, IN_CALL, IN_SHRINK};
     enum moment moment = moments[draw(random, LENGTH(moments))];
-    /* A launcher does not tell one host's ranks who is missing on another. */
-    bool untold = moment == IN_START && trial->fault == STOP && trial->hosts > 1;
-    return trial->fault == MISMATCH || untold ? IN_CALL : moment;
+    return trial->fault == MISMATCH ? IN_CALL : moment;
 }
 
 struct trial trial_draw(uint64_t seed, int hosts, unsigned faults)

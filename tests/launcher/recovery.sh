@@ -90,4 +90,49 @@ hosts_are_lost_and_left_out() {
 }
 test_hosts_are_lost_and_left_out() { in_netlab 3 0 none hosts_are_lost_and_left_out; }
 
+# Rank 2 is stopped or late, behind a script. The ranks outlive their errors, so that all print one.
+absent() {
+    local hold='[ $RANK != 2 ] || sh -c "$1"; "$0" 2>said.$RANK; touch ended.$RANK'
+    local await='until [ -e ended.0 -a -e ended.1 -a -e ended.3 ]; do sleep 0.05; done; exit 1'
+    mkdir "$2" && cd "$2"
+    FABCOLL_WARN_AFTER=2 FABCOLL_TIMEOUT=4 launch --rsh "$LAB/on" --host h1:2,h2:2 \
+        sh -c "$hold; $await" "$BUILD/tests/boot/sum" "$1"
+    expect_status 1
+    expect_equal "$(cat said.{0,1,3} | grep -v warning | uniq -c | xargs)" \
+        "3 sum: fab_init timed out waiting for rank 2 on h2, which $2"
+    expect_equal "$(cat said.* | grep -c "warning: fab_init .* 2 s for rank 2 on h2, which $2$")" 1
+    expect_match err "^fabrun: the start has timed out waiting for rank 2 on h2, which $2$"
+}
+
+absentees_are_named() {
+    absent 'kill -STOP $$' 'is stopped' &
+    (absent 'sleep 300' 'has not called fab_init')
+    wait $!
+}
+test_absentees_from_the_start_are_named() { in_netlab 2 1 none absentees_are_named; }
+
+test_a_late_start_is_warned_of() {
+    FABCOLL_WARN_AFTER=1 launch_ok -np 3 sh -c \
+        '[ $RANK != 0 ] || until grep -q warning err; do sleep 0.05; done; exec "$0"' \
+        "$BUILD/tests/boot/sum"
+    expect_match err "warning: fab_init has been waiting 1 s for rank 0 on .*, which has not called"
+}
+
+# Each host has its own PID namespace, so no rank can watch another.
+the_launcher_tells_how_a_rank_ended() {
+    printf '#!/bin/sh\nexec "$LAB/on" "$1" unshare --pid --fork --mount-proc "$2"\n' >rsh
+    chmod +x rsh
+    local how ends=([9]='was killed by signal 9' [3]='exited with status 3') words=([9]=kill [3]=exit)
+    for how in 9 3; do
+        rm -f ready.*
+        FABCOLL_TIMEOUT=60 launch --rsh ./rsh --host h2,h3,h4 --keep-going \
+            "$BUILD/tests/collectives/scenario" first_rank_dies "${words[how]}"
+        has_lines 2 "FAB_ERR_PEER: rank 0 on h2 ${ends[how]} during allreduce #2$" ||
+            fail "$(cat out err)"
+    done
+}
+test_the_launcher_tells_how_a_rank_ended() {
+    in_netlab 4 1 none the_launcher_tells_how_a_rank_ended
+}
+
 run_tests "$@"

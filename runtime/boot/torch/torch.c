@@ -162,7 +162,7 @@ static void close_torch(struct fab_boot *boot)
 
 fab_status fab_boot_open_torch(const struct fab_settings *settings, struct fab_boot **boot)
 {
-    static const struct fab_boot_ops ops = {publish, broadcast, lookup, close_torch};
+    static const struct fab_boot_ops ops = {publish, broadcast, lookup, close_torch, NULL};
     struct fab_torch_variables torch;
     FAB_TRY(fab_environment_read_torch(&torch));
     if (torch.size == 1)

@@ -81,7 +81,8 @@ struct fab_inquest *fab_inquest_open(fab_comm *comm, fab_status status, enum fab
     if (comm->status != FAB_OK)
         return NULL;
     *inquest = (struct fab_inquest){.opened_at = fab_clock_now(), .judge = FAB_NOBODY};
-    comm->cause = (struct fab_cause){fab_comm_first_unfinished(comm), status, blame, culprit, FAB_NOBODY, ""};
+    comm->cause =
+        (struct fab_cause){fab_comm_first_unfinished(comm), status, blame, culprit, FAB_NOBODY, ""};
     snprintf(comm->cause.sentence, sizeof comm->cause.sentence, "%s", fab_last_error());
     uint64_t call = fab_comm_first_unfinished(comm);
     const struct fab_signature *signature = fab_comm_recall(comm, call);

@@ -10,6 +10,9 @@
 /* In periods. A process closes its sockets a moment before its keeper can tell how it ended. */
 enum { KEEPER_PATIENCE = 7 };
 
+/* In periods too. Not every launcher that could tell does. */
+enum { LAUNCHER_PATIENCE = 5 };
+
 static void conclude(struct fab_cause *cause)
 {
     snprintf(cause->sentence, sizeof cause->sentence, "%s", fab_last_error());
@@ -42,6 +45,11 @@ static bool ask_how_it_ended(fab_comm *comm, int64_t now)
                 (fate.state == FAB_PROCESS_UNKNOWN && contact->fate_told_at);
     if (!told && now - inquest->opened_at < KEEPER_PATIENCE * period &&
         !fab_contact_is_absent(engine, fab_keeper_of(engine, rank), now))
+        return false;
+
+    /* The keeper comes first, since the launcher sees only a script that wraps the rank. */
+    if (fate.state < FAB_PROCESS_EXITED && fab_boot_ask_fate(engine->net.boot, rank, &fate) &&
+        fate.state == FAB_PROCESS_UNKNOWN && now - inquest->opened_at < LAUNCHER_PATIENCE * period)
         return false;
 
     struct fab_phrase name = fab_contact_name(engine, rank);

@@ -157,7 +157,8 @@ static enum fab_vote vote_on_private_counts(const fab_comm *comm, const struct f
     return with_us == with_them ? FAB_VOTE_NEITHER : with_us ? FAB_VOTE_OURS : FAB_VOTE_THEIRS;
 }
 
-static enum fab_vote vote_of(const fab_comm *comm, const struct fab_witness *witness, const struct testimony *testimony)
+static enum fab_vote vote_of(const fab_comm *comm, const struct fab_witness *witness,
+                             const struct testimony *testimony)
 {
     const struct fab_mismatch *mismatch = &comm->inquest.mismatch;
     if (!testimony->known[0])

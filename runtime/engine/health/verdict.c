@@ -60,8 +60,8 @@ static void relay_to(struct fab_engine *engine, struct verdict *verdict, int ran
     fab_notice_ask(engine, rank, FAB_NOTICE(VERDICT, verdict->comm, &verdict->cause));
     if (!relay)
         return;
-    *relay = (struct relay){
-        .verdict = verdict, rank, to_successor, engine->health.contacts[rank].asked};
+    *relay =
+        (struct relay){.verdict = verdict, rank, to_successor, engine->health.contacts[rank].asked};
     verdict->successors_awaited += to_successor;
     fab_list_append(&engine->health.relays, &relay->node);
 }
