@@ -57,7 +57,7 @@ run_contender() {
     mpich5) launcher=("$PEERS/mpich/bin/mpiexec" -launcher fork -hosts 127.0.0.1 -bind-to hwthread) ;;
     esac
     [[ $name != openmpi* ]] ||
-        mapfile -t -O 1 launcher < <(echo --allow-run-as-root && openmpi_placement "$ranks")
+        mapfile -t -O 1 launcher < <(printf "%s\n" --allow-run-as-root --mca btl ^tcp && openmpi_placement "$ranks")
     case $name in
     fabcoll-mem) options=(--alloc-mem) ;;
     fabcoll:*) launcher=(env "FABCOLL_ALGO=${name#*:}" "${launcher[@]}") ;;
