@@ -10,12 +10,14 @@ enum fab_method_traits {
     FAB_KEEPS_ORDER = 1 << 1,     /* it can reduce as the rank tree */
     FAB_FOLDS_ONCE = 1 << 2,      /* one fold sees all the elements, so nothing needs staging */
     FAB_HOLDS_ALL = 1 << 3,       /* it may keep every block in scratch or on the board */
-    FAB_ALTERNATES = 1 << 4,      /* its two variants differ */
+    FAB_ALTERNATES = 1 << 4,      /* it has the variant FAB_ODD */
     FAB_ON_ONE_HOST = 1 << 5,     /* it needs all ranks to share memory */
     FAB_ON_SHARED_HOSTS = 1 << 6, /* it needs several hosts, and ranks that share memory on one */
     FAB_POSTS_ONE = 1 << 7,       /* it uses only the first slot of a board row */
     FAB_BY_COLUMN = 1 << 8,       /* as in struct fab_plan */
     FAB_AGGREGATES = 1 << 9,      /* its steps are only the fall-back from an aggregate step */
+    FAB_BORROWS = 1 << 10,        /* it has FAB_LENT, for even counts */
+    FAB_BORROWS_APART = 1 << 11,  /* it has FAB_LENT_APART, likewise */
 };
 
 /* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this
@@ -44,6 +46,14 @@ static inline bool fab_method_holds_all(const struct fab_method *method,
 {
     return (method->traits & FAB_HOLDS_ALL) || plan->staged ||
            (method->collective == FAB_ALLTOALL && in_place);
+}
+
+/* The best variant that a rank can offer if its input can be lent. */
+static inline enum fab_variant fab_method_offer(const struct fab_method *method, bool in_place)
+{
+    if ((method->traits & FAB_BORROWS_APART) && !in_place)
+        return FAB_LENT_APART;
+    return method->traits & FAB_BORROWS ? FAB_LENT : FAB_USUAL;
 }
 
 static inline int fab_method_segments(const struct fab_method *method,

@@ -31,6 +31,7 @@ enum fab_memory {
     FAB_OUTPUT,
     FAB_SCRATCH, /* private slots, each the size of one block's slice */
     FAB_BOARD,   /* such slots in shared memory: each rank writes its own row and reads any */
+    FAB_LOAN,    /* the input of the rank in `row`, read in place; if `packed`, its block `base` */
 };
 
 /* Where blocks lie. In slots, block b is b - origin slots after `base`, going round; or, if
@@ -70,6 +71,9 @@ enum fab_step_kind {
     FAB_SIGNAL,
     /* Waits until each row in `move.peer`, but for its own, has reached `phase`. */
     FAB_AWAIT,
+    /* Once all rows have signalled: goes on if every rank offers this variant of the plan, and else
+     * starts over with the best one that they all do. */
+    FAB_BORROW,
     /* The collective itself, among all peers, done by aggregators: `send` is this rank's operand
      * and `receive` the result, and either may be nowhere. The plan then goes on at `fallback_end`,
      * unless the aggregators decline, which they do for all peers or none. */
@@ -91,6 +95,16 @@ struct fab_step {
     };
 };
 
+/* A method may have several plans for one call, and each slice takes one of them. A rank offers the
+ * last two where its neighbours can read its input; the lowest offer holds for all. */
+enum fab_variant {
+    FAB_USUAL,
+    FAB_ODD,        /* for every other slice */
+    FAB_LENT,       /* inputs are read where they lie */
+    FAB_LENT_APART, /* and no output lies over an input */
+    FAB_VARIANTS
+};
+
 struct fab_plan {
     const struct fab_layout *layout;
     bool by_host;    /* peers and blocks count in the layout's order, not in rank order */
@@ -98,6 +112,7 @@ struct fab_plan {
     int host_column; /* if not negative, peer h is this local index on host h */
     bool staged;     /* scratch, the board and messages hold partials */
     bool uses_board;
+    bool borrows;
     bool fans_in; /* several ranks may send to one at once; the same on all that send or receive */
     bool out_of_memory;
     int blocks;

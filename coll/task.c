@@ -64,6 +64,11 @@ struct fab_area fab_board(const struct fab_task *task)
                                                 fab_layout_local_size(layout, task->rank)}};
 }
 
+struct fab_area fab_loan(const struct fab_task *task)
+{
+    return (struct fab_area){FAB_LOAN, .row = fab_board(task).row};
+}
+
 struct fab_area fab_rows(struct fab_area area, int first, int stride)
 {
     area.row = fab_walk(first, stride, area.row.modulus);
@@ -95,7 +100,7 @@ struct fab_move fab_reducing(struct fab_move move, struct fab_area with, bool wi
 void fab_add_step(const struct fab_task *task, struct fab_step step)
 {
     struct fab_plan *plan = task->plan;
-    bool on_board = step.kind == FAB_SIGNAL || step.kind == FAB_AWAIT;
+    bool on_board = step.kind == FAB_SIGNAL || step.kind == FAB_AWAIT || step.kind == FAB_BORROW;
     if (step.repeats <= 0 || !(on_board || step.send.blocks.count || step.move.blocks.count))
         return;
 
@@ -173,6 +178,12 @@ void fab_add_await(const struct fab_task *task, int phase, int first_row, int ro
 {
     struct fab_walk peers = fab_rows(fab_board(task), first_row, 1).row;
     fab_add_step(task, (struct fab_step){FAB_AWAIT, rows, .phase = phase, .move.peer = peers});
+}
+
+void fab_add_borrow(const struct fab_task *task)
+{
+    fab_add_step(task, (struct fab_step){FAB_BORROW, .repeats = 1});
+    task->plan->borrows = true;
 }
 
 void fab_add_aggregate(const struct fab_task *task, bool aggregates)

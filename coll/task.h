@@ -13,7 +13,7 @@ struct fab_task {
     struct fab_plan *plan;
     int rank;           /* in the communicator */
     int size, me, root; /* as members */
-    int variant;        /* 0 or 1: even and odd slices may take different routes */
+    int variant;        /* an enum fab_variant */
     int segments, first_block;
     bool whole_hosts;
     /* A broadcast has only `out`. Every member of a reduce has an `out` to work in. */
@@ -41,6 +41,9 @@ struct fab_area fab_scratch_rows(const struct fab_task *task, int rows);
 
 /* This rank's row of the board, until told otherwise. */
 struct fab_area fab_board(const struct fab_task *task);
+
+/* The input of this rank, and with fab_rows() that of any on its host. */
+struct fab_area fab_loan(const struct fab_task *task);
 
 /* The same area in row `first`, and `stride` rows on at each repeat. */
 struct fab_area fab_rows(struct fab_area area, int first, int stride);
@@ -83,6 +86,7 @@ void fab_add_lone_fold(const struct fab_task *task, struct fab_span blocks, stru
 
 void fab_add_signal(const struct fab_task *task, int phase);
 void fab_add_await(const struct fab_task *task, int phase, int first_row, int rows);
+void fab_add_borrow(const struct fab_task *task);
 
 /* The steps between these two are the fall-back. They do nothing unless `aggregates`. */
 void fab_add_aggregate(const struct fab_task *task, bool aggregates);

@@ -35,11 +35,13 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/health/verdict.c runtime/engine/health/verdict.h \
 	runtime/engine/journal.c runtime/engine/journal.h \
 	runtime/engine/lane.c runtime/engine/lane.h \
+	runtime/engine/meeting.h \
 	runtime/engine/message.c runtime/engine/message.h \
 	runtime/engine/piece.h \
 	runtime/engine/progress.c runtime/engine/progress.h \
 	runtime/engine/recorder.c runtime/engine/recorder.h \
 	runtime/engine/request.h \
+	runtime/engine/routine.c runtime/engine/routine.h \
 	runtime/engine/schedule.c runtime/engine/schedule.h \
 	runtime/engine/signature.c runtime/engine/signature.h \
 	runtime/engine/watchdog.c runtime/engine/watchdog.h \
@@ -74,6 +76,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/offload/tether.c runtime/offload/tether.h \
 	runtime/os/address.c runtime/os/address.h \
 	runtime/os/bell.c runtime/os/bell.h \
+	runtime/os/commons.c runtime/os/commons.h \
 	runtime/os/cpu.h \
 	runtime/os/descriptor.h \
 	runtime/os/fork.c runtime/os/fork.h \

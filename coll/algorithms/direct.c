@@ -5,10 +5,13 @@
  *
  *   by everyone   one meeting, for the shortest          a + n flags + n m c
  *   in shares     each rank folds one segment            2 a + 2 n flags + 3 m c
- *   by a leader   the least work in all, when crowded    2 a + n flags + n m c */
+ *   by a leader   the least work in all, when crowded    2 a + n flags + n m c
+ *
+ * Where every rank can lend its input, nothing is posted: ranks read the inputs where they lie, and
+ * meet once more before any takes its own back. */
 #include "coll/algorithms/algorithms.h"
 
-enum { POSTED = 1, REDUCED = 2 };
+enum { OFFERED = 1, POSTED, DONE_READING, REDUCED = DONE_READING };
 
 /* Shorter slices spend more on meetings, and longer ones leave the cache before they are read. */
 #define CACHED_SLICE_BYTES (512 * FAB_KIB)
@@ -28,24 +31,54 @@ static struct fab_span other_segments(const struct fab_task *task)
     return fab_segments(task, task->me + 1, task->size - 1);
 }
 
+static void await_others(const struct fab_task *task, int phase)
+{
+    fab_add_await(task, phase, task->me + 1, task->size - 1);
+}
+
+static bool borrows(const struct fab_task *task)
+{
+    return task->variant >= FAB_LENT;
+}
+
 static void post(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
 {
     fab_add_move(task, 1, fab_local(blocks, from, fab_board(task)));
     fab_add_signal(task, POSTED);
 }
 
-static void await_others(const struct fab_task *task, int phase)
+/* Shows the others these blocks of the input, in `board` unless it is lent. */
+static void show(const struct fab_task *task, struct fab_span blocks, struct fab_area board)
 {
-    fab_add_await(task, phase, task->me + 1, task->size - 1);
+    if (!borrows(task))
+        fab_add_move(task, 1, fab_local(blocks, task->in, board));
+    fab_add_signal(task, borrows(task) ? OFFERED : POSTED);
 }
 
-/* Copies each other member's segment from that member's row of `board`. */
-static void collect(const struct fab_task *task, int phase, struct fab_area board)
+/* Waits for what the others show, and returns where it is. */
+static struct fab_area view(const struct fab_task *task, struct fab_area board)
 {
-    await_others(task, phase);
+    await_others(task, borrows(task) ? OFFERED : POSTED);
+    if (!borrows(task))
+        return board;
+    fab_add_borrow(task);
+    return fab_loan(task);
+}
+
+static void return_loans(const struct fab_task *task)
+{
+    if (!borrows(task))
+        return;
+    fab_add_signal(task, DONE_READING);
+    await_others(task, DONE_READING);
+}
+
+/* Copies each other member's segment from that member's row of `rows`. */
+static void collect(const struct fab_task *task, struct fab_area rows)
+{
     fab_add_move(task, task->size - 1,
-                 fab_local(fab_each_segment(task, task->me + 1, 1),
-                           fab_rows(board, task->me + 1, 1), task->out));
+                 fab_local(fab_each_segment(task, task->me + 1, 1), fab_rows(rows, task->me + 1, 1),
+                           task->out));
 }
 
 static void take_from(const struct fab_task *task, int member, int phase, struct fab_span blocks)
@@ -57,15 +90,16 @@ static void take_from(const struct fab_task *task, int member, int phase, struct
 static void fold(const struct fab_task *task, struct fab_span blocks, struct fab_area into,
                  struct fab_area copy)
 {
-    await_others(task, POSTED);
+    struct fab_area rows = view(task, fab_board(task));
     if (task->problem->collective != FAB_BARRIER)
-        fab_add_fold(task, blocks, fab_board(task), task->size, into, copy);
+        fab_add_fold(task, blocks, rows, task->size, into, copy);
 }
 
 static void build_by_everyone(const struct fab_task *task)
 {
-    post(task, fab_all_segments(task), task->in);
+    show(task, fab_all_segments(task), fab_board(task));
     fold(task, fab_all_segments(task), task->out, FAB_NO_AREA);
+    return_loans(task);
 }
 
 static void build_by_leader(const struct fab_task *task)
@@ -84,18 +118,26 @@ static void build_by_leader(const struct fab_task *task)
 
 static void build_in_shares(const struct fab_task *task)
 {
+    /* With loans both ways meet twice, and everyone's n + 1 passes stand against 3. */
+    if (task->variant == FAB_LENT_APART && task->size + 1 <= 3) {
+        build_by_everyone(task);
+        return;
+    }
     bool wanted = task->problem->collective == FAB_ALLREDUCE || task->me == task->root;
-    post(task, other_segments(task), task->in);
+    show(task, other_segments(task), fab_board(task));
     fold(task, own_segment(task), fab_board(task), wanted ? task->out : FAB_NO_AREA);
     fab_add_signal(task, REDUCED);
-    if (wanted)
-        collect(task, REDUCED, fab_board(task));
+    if (wanted) {
+        await_others(task, REDUCED);
+        collect(task, fab_board(task));
+    }
 }
 
 static void build_reduce_scatter(const struct fab_task *task)
 {
-    post(task, other_segments(task), task->in);
+    show(task, other_segments(task), fab_board(task));
     fold(task, own_segment(task), task->out, FAB_NO_AREA);
+    return_loans(task);
 }
 
 static void build_scan(const struct fab_task *task)
@@ -133,14 +175,13 @@ static void build_gather(const struct fab_task *task)
     bool for_all = task->problem->collective == FAB_ALLGATHER;
     board.packed = true;
 
-    if (for_all || task->me != task->root) {
-        fab_add_move(task, 1, fab_local(own_segment(task), task->in, board));
-        fab_add_signal(task, POSTED);
-    }
+    if (for_all || task->me != task->root)
+        show(task, own_segment(task), board);
     if (for_all || task->me == task->root) {
         fab_add_pass_through(task, own_segment(task));
-        collect(task, POSTED, board);
+        collect(task, view(task, board));
     }
+    return_loans(task);
 }
 
 /* A block's slot is the distance that it goes, so that ranks read and write the same slots. */
@@ -149,10 +190,16 @@ static void build_alltoall(const struct fab_task *task)
     int me = task->me, above = task->size - 1 - me;
     struct fab_area board = fab_board(task);
     board.packed = true;
-    fab_add_move(task, 1, fab_local(other_segments(task), task->in, board));
-    fab_add_signal(task, POSTED);
+    show(task, other_segments(task), board);
     fab_add_pass_through(task, own_segment(task));
-    await_others(task, POSTED);
+    struct fab_area rows = view(task, board);
+    if (borrows(task)) {
+        rows.packed = true;
+        rows.base = me;
+        collect(task, rows);
+        return_loans(task);
+        return;
+    }
 
     board.row_slots = -1;
     board.base = me - 1;
@@ -211,8 +258,9 @@ static fab_cost cost_with_root(const struct fab_problem *problem)
 #define FOLDS (MOVES | FAB_KEEPS_ORDER | FAB_FOLDS_ONCE)
 
 static const struct fab_method methods[] = {
-    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS, NULL, chunk},
-    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
+    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS | FAB_BORROWS_APART, NULL, chunk},
+    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS | FAB_BORROWS | FAB_BORROWS_APART,
+     fab_problem_members, chunk},
     {FAB_ALLREDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
     {FAB_REDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
     {FAB_REDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
@@ -220,11 +268,11 @@ static const struct fab_method methods[] = {
     {FAB_BARRIER, build_by_leader, cost_by_leader, MOVES, NULL, chunk},
     {FAB_SCAN, build_scan, cost_by_everyone, FOLDS, NULL, chunk},
     {FAB_EXSCAN, build_scan, cost_by_everyone, FOLDS, NULL, chunk},
-    {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_with_everyone, FOLDS | FAB_TAKES_UNEVEN, NULL,
-     chunk},
-    {FAB_ALLGATHER, build_gather, cost_with_everyone, MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN,
-     NULL, chunk},
-    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES, NULL, chunk},
+    {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_with_everyone,
+     FOLDS | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
+    {FAB_ALLGATHER, build_gather, cost_with_everyone,
+     MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
+    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS_APART, NULL, chunk},
     {FAB_BROADCAST, build_broadcast, cost_with_root, MOVES, NULL, chunk},
     {FAB_GATHER, build_gather, cost_with_root, MOVES | FAB_POSTS_ONE, NULL, chunk},
     {FAB_SCATTER, build_scatter, cost_with_root, MOVES, NULL, chunk},

@@ -71,10 +71,12 @@ static bool init_actor(struct fab_world *world, struct fab_actor *actor)
     size_t blocks = world->blocks, sets = (FAB_PHASES + 1) * world->set_words;
     size_t cells = (actor->plan->uses_board ? 3 : 2) * blocks + actor->plan->scratch_slots;
     struct fab_cell *input = actor->cells[FAB_INPUT] = calloc(cells, sizeof *input);
-    actor->signals_seen = calloc(world->problem->layout->most_local, sizeof *actor->signals_seen);
+    size_t rows = world->problem->layout->most_local;
+    actor->signals_seen = calloc(2 * rows, sizeof *actor->signals_seen);
     actor->heard = calloc(sets + 1, sizeof *actor->heard);
     if (!input || !actor->signals_seen || !actor->heard)
         return false;
+    actor->signals_owed = actor->signals_seen + rows;
     actor->cells[FAB_OUTPUT] = shares_cells(world, actor->rank) ? input : input + blocks;
     actor->cells[FAB_SCRATCH] = input + 2 * blocks;
     actor->cells[FAB_BOARD] = actor->cells[FAB_SCRATCH] + actor->plan->scratch_slots;
@@ -131,24 +133,31 @@ static struct fab_cell *find_cell(struct fab_world *world, const struct fab_area
     const struct fab_layout *layout = world->problem->layout;
     int row = fab_walk_at(area->row, access.repeat), slots = 0;
     int slot = fab_area_slot(actor->plan, area, access.block, access.index) + row * area->row_slots;
-
-    if (area->memory == FAB_SCRATCH) {
-
-        slots = actor->plan->scratch_slots;
-    } else if (area->memory == FAB_BOARD && row < fab_layout_local_size(layout, actor->rank)) {
+    enum fab_memory memory = area->memory;
+    int block = access.block;
+    if ((memory == FAB_BOARD || memory == FAB_LOAN) &&
+        row < fab_layout_local_size(layout, actor->rank)) {
         *owner = &world->actors[fab_layout_local_ranks(layout, actor->rank)[row]];
+        block = memory == FAB_LOAN && area->packed ? area->base : block;
+        memory = memory == FAB_LOAN ? FAB_INPUT : memory;
+    } else if (memory == FAB_BOARD) {
+        memory = FAB_NOWHERE;
+    }
+
+    if (memory == FAB_SCRATCH) {
+        slots = actor->plan->scratch_slots;
+    } else if (memory == FAB_BOARD) {
         slots = !(*owner)->plan->uses_board             ? 0
                 : world->method->traits & FAB_POSTS_ONE ? 1
                                                         : world->blocks;
-    } else if ((area->memory == FAB_INPUT || area->memory == FAB_OUTPUT) &&
-               access.block < world->blocks) {
-        slot = user_block(world, actor, access.block);
-        if (has_buffer(world, actor->rank, area->memory) &&
-            (has_all_blocks(world, area->memory) || slot == actor->rank))
+    } else if ((memory == FAB_INPUT || memory == FAB_OUTPUT) && block < world->blocks) {
+        slot = user_block(world, actor, block);
+        if (has_buffer(world, (*owner)->rank, memory) &&
+            (has_all_blocks(world, memory) || slot == (*owner)->rank))
             slots = world->blocks;
     }
     if (slot >= 0 && slot < slots)
-        return &(*owner)->cells[area->memory][slot];
+        return &(*owner)->cells[memory][slot];
     fab_world_object(world, actor, "block %d is out of bounds", access.block);
     return NULL;
 }
@@ -167,6 +176,11 @@ struct fab_symbol fab_world_read(struct fab_world *world, const struct fab_area 
         fab_world_object(world, actor,
                          "reads rank %d's row of the board without awaiting its signal",
                          owner->rank);
+    if (owner != actor && area->memory == FAB_LOAN) {
+        cell->borrowed = true;
+        owner->signals_owed[fab_layout_local_index(world->problem->layout, actor->rank)] =
+            actor->signals + 1;
+    }
     if (cell->symbol.parts == 0)
         fab_world_object(world, actor, "reads block %d before it is written", access.block);
     if (cell->symbol.length != length_of(world, user_block(world, actor, access.block)))
@@ -181,6 +195,14 @@ struct fab_symbol fab_world_read(struct fab_world *world, const struct fab_area 
     return cell->symbol;
 }
 
+static bool has_loans_out(const struct fab_world *world, const struct fab_actor *actor)
+{
+    for (int row = 0; actor->plan->borrows && row < world->problem->layout->most_local; row++)
+        if (actor->signals_seen[row] < actor->signals_owed[row])
+            return true;
+    return false;
+}
+
 void fab_world_write(struct fab_world *world, const struct fab_area *area, struct fab_access access,
                      struct fab_symbol symbol)
 {
@@ -191,6 +213,10 @@ void fab_world_write(struct fab_world *world, const struct fab_area *area, struc
 
     if (owner != actor || area->memory == FAB_INPUT)
         fab_world_object(world, actor, "writes to memory that it may only read");
+    bool spoils_input = area->memory == FAB_OUTPUT && world->in_place &&
+                        world->problem->collective == FAB_REDUCE_SCATTER;
+    if ((cell->borrowed || spoils_input) && has_loans_out(world, actor))
+        fab_world_object(world, actor, "overwrites block %d while it is on loan", access.block);
     if (area->memory == FAB_BOARD && cell->symbol.parts != 0 &&
         cell->signals_before < actor->signals)
         fab_world_object(world, actor, "rewrites block %d on the board after signalling it",
@@ -203,8 +229,7 @@ void fab_world_write(struct fab_world *world, const struct fab_area *area, struc
         cell->received_in = actor->round;
     }
 
-    if (area->memory == FAB_OUTPUT && world->problem->collective == FAB_REDUCE_SCATTER &&
-        world->in_place)
+    if (spoils_input)
         for (int block = 0; block < world->blocks; block++)
             actor->cells[FAB_INPUT][block].symbol.parts = 0;
     cell->symbol = symbol;
@@ -265,6 +290,9 @@ static void judge_block(struct fab_world *world, int block)
 
 void fab_world_judge(struct fab_world *world)
 {
+    for (struct fab_actor *actor = world->actors; actor < world->actors + world->size; actor++)
+        if (has_loans_out(world, actor))
+            fab_world_object(world, actor, "may return while its input is on loan");
     if (world->problem->collective != FAB_BARRIER) {
         for (int block = 0; block < world->blocks; block++)
             judge_block(world, block);

@@ -11,6 +11,7 @@ struct fab_cell {
     /* The rounds in which it was last sent and received. In one round it may not be both. */
     uint64_t sent_in, received_in;
     int signals_before; /* on the board: its owner's signals when it was written */
+    bool borrowed;
 };
 
 enum { FAB_PHASES = 4 };
@@ -25,6 +26,7 @@ struct fab_actor {
     int signals, phase;
     int signals_by_phase[FAB_PHASES]; /* what a reader is sure of on seeing that phase */
     int *signals_seen;                /* by row */
+    int *signals_owed;                /* by row: seeing so many shows that its loans are back */
     uint64_t *heard, *heard_by_phase; /* in a barrier, sets of the ranks known to have come */
 };
 

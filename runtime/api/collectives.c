@@ -4,6 +4,7 @@
 #include "runtime/api/buffers.h"
 #include "runtime/api/submit.h"
 #include "runtime/engine/call.h"
+#include "runtime/engine/routine.h"
 
 #include <stdlib.h>
 
@@ -74,7 +75,11 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
             call.signature.count = digest;
         if (arguments->finalizing)
             call.signature.finalizing = true;
-        status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
+        call.steps_done = -1;
+        if (!options.request && fab_routine_try(comm, &call))
+            fab_schedule_release(call.schedule);
+        else
+            status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
         if (status == FAB_OK && options.persistent)
             register_buffers(*options.request, arguments);
     } else {

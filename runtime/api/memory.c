@@ -4,11 +4,10 @@
 #include "runtime/api/submit.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 struct fab_mem {
     struct fab_region region;
-    struct fab_net *net;
+    struct fab_engine *engine;
     bool allocated;
 };
 
@@ -22,15 +21,24 @@ static fab_status check_arguments(const fab_comm *comm, fab_mem **mem)
 
 static fab_status create(fab_comm *comm, void *address, size_t bytes, bool allocated, fab_mem **mem)
 {
-    struct fab_net *net = &comm->engine->net;
-    *mem = malloc(sizeof **mem);
-    if (!*mem)
+    struct fab_engine *engine = comm->engine;
+    fab_mem *created = malloc(sizeof *created);
+    if (!created)
         return fab_fail_memory("a memory handle");
-    **mem = (fab_mem){{.base = address, .bytes = bytes, .writable = true}, net, allocated};
-    fab_lock(&net->lock);
-    fab_list_append(&net->regions, &(*mem)->region.node);
-    fab_unlock(&net->lock);
-    return FAB_OK;
+    fab_lock(&engine->net.lock);
+    if (allocated)
+        address = fab_commons_allocate(&engine->commons, bytes);
+    if (address || !allocated) {
+        *created =
+            (fab_mem){{.base = address, .bytes = bytes, .writable = true}, engine, allocated};
+        fab_list_append(&engine->net.regions, &created->region.node);
+        *mem = created;
+    }
+    fab_unlock(&engine->net.lock);
+    if (*mem)
+        return FAB_OK;
+    free(created);
+    return fab_fail(FAB_ERR_MEMORY, "there is no memory for a buffer of %zu bytes", bytes);
 }
 
 static fab_status enlist(fab_comm *comm, const fab_mem_desc *desc, fab_mem **mem)
@@ -54,14 +62,7 @@ fab_status fab_mem_register(fab_comm *comm, const fab_mem_desc *desc, fab_mem **
 fab_status fab_mem_alloc(fab_comm *comm, size_t bytes, fab_mem **mem)
 {
     FAB_TRY(fab_refused_by(__func__, check_arguments(comm, mem)));
-    bytes = fab_max(bytes, 1);
-    void *address = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (address == MAP_FAILED)
-        return fab_fail(FAB_ERR_MEMORY, "there is no memory for a buffer of %zu bytes", bytes);
-    fab_status status = create(comm, address, bytes, true, mem);
-    if (status != FAB_OK)
-        munmap(address, bytes);
-    return status;
+    return create(comm, NULL, fab_max(bytes, 1), true, mem);
 }
 
 void *fab_mem_address(const fab_mem *mem)
@@ -73,7 +74,7 @@ static void destroy(fab_mem *mem)
 {
     fab_region_withdraw(&mem->region);
     if (mem->allocated)
-        munmap(mem->region.base, mem->region.bytes);
+        fab_commons_free(&mem->engine->commons, mem->region.base, mem->region.bytes);
     free(mem);
 }
 
@@ -81,7 +82,7 @@ fab_status fab_mem_free(fab_mem *mem)
 {
     if (!mem)
         return FAB_OK;
-    struct fab_lock *lock = &mem->net->lock;
+    struct fab_lock *lock = &mem->engine->net.lock;
     fab_lock(lock);
     destroy(mem);
     fab_unlock(lock);

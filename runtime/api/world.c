@@ -140,6 +140,7 @@ static void leave(struct fab_engine *engine, bool together)
     fab_fragments_free(&engine->unclaimed);
     fab_offload_close(engine->offload);
     fab_mem_free_all(engine);
+    fab_commons_close(&engine->commons);
     fab_unlock(&engine->net.lock);
     fab_net_close(&engine->net);
     fab_error_set("%s", error);

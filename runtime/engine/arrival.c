@@ -60,12 +60,12 @@ fab_status fab_arrive(fab_comm *world)
     if (net->size == 1 || !net->roster.machine.shared_memory)
         return FAB_OK;
 
-    int owner = fab_layout_local_ranks(layout, net->rank)[0];
+    int owner = fab_layout_local_ranks(layout, net->rank)[0], fd = -1;
     struct arrival arrival = {
         {&ops, world, .timeout = owner == net->rank ? INFINITY : engine->settings.timeout,
          .name = "fab_init"},
         {BELFRY_SEGMENT, fab_net_belfry_bytes(net), owner,
-         .sharers = fab_layout_local_size(layout, net->rank)},
+         .sharers = fab_layout_local_size(layout, net->rank), .descriptor = &fd},
         fab_clock_now() + fab_patience(engine),
     };
     fab_list_init(&arrival.request.node);
@@ -75,5 +75,6 @@ fab_status fab_arrive(fab_comm *world)
     world->arriving = false;
     FAB_TRY(fab_progress_collect(&arrival.request));
     fab_net_share_belfry(net, arrival.belfry.memory);
+    fab_commons_open(&engine->commons, fd, net->bell, arrival.belfry.sharers);
     return FAB_OK;
 }

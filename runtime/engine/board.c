@@ -12,6 +12,7 @@ struct fab_board_failure {
     _Alignas(2 * FAB_CACHE_LINE) atomic_bool claimed;
     atomic_bool declined;
     atomic_bool posted;
+    atomic_int recaller; /* a row plus 1 */
     struct fab_cause cause;
 };
 
@@ -141,6 +142,20 @@ void fab_board_post_cause(struct fab_board *board, const struct fab_cause *cause
 const struct fab_cause *fab_board_read_cause(const struct fab_board *board)
 {
     return board->failure && atomic_load(&board->failure->posted) ? &board->failure->cause : NULL;
+}
+
+/* The two fences pair: a neighbour that read anything written after a recall sees the recall. */
+void fab_board_recall(struct fab_board *board)
+{
+    if (board->failure)
+        atomic_store(&board->failure->recaller, board->row + 1);
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
+int fab_board_find_recall(const struct fab_board *board)
+{
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load_explicit(&board->failure->recaller, memory_order_relaxed) - 1;
 }
 
 const struct fab_flag *fab_board_last_flag(const struct fab_board *board, int rank)

@@ -19,13 +19,17 @@ enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 2 };
 struct fab_flag {
     _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */
     uint32_t call;
-    uint32_t lag; /* the turn, less the turns that the owner had finished */
+    uint16_t lag;   /* the turn, less the turns that the owner had finished */
+    uint16_t offer; /* an enum fab_variant */
     struct fab_signature signature;
 };
 
 struct fab_short_bank {
     struct fab_flag flag;
-    char data[512 - sizeof(struct fab_flag)];
+    union {
+        char data[512 - sizeof(struct fab_flag)];
+        uint64_t loan; /* with an offer: where the input lies in the commons */
+    };
 };
 
 /* Apart by two lines, because processors fetch lines in pairs. */
@@ -85,26 +89,36 @@ const struct fab_flag *fab_board_last_flag(const struct fab_board *board, int ra
 void fab_board_post_decline(struct fab_board *board);
 bool fab_board_was_declined(const struct fab_board *board);
 
+/* A rank that gives up a call cannot wait for its neighbours to finish reading its input. So it
+ * recalls its loans, and they ask after reading. The answer is the row that has, or -1. */
+void fab_board_recall(struct fab_board *board);
+int fab_board_find_recall(const struct fab_board *board);
+
 static inline void fab_board_announce(const struct fab_board *board)
 {
     fab_belfry_announce(board->net->belfry, board->net->bell, board->bells, board->rows);
 }
 
-/* Readers may look at a flag as soon as it has any phase, so only the turn's `first` fills it in.
- * Sleeping readers hear of it at the next announcement, which finishing the turn includes. */
-static inline void fab_board_signal(struct fab_board *board, const struct fab_turn *turn, int phase,
-                                    bool first, uint32_t call,
-                                    const struct fab_signature *signature)
+/* Readers may look at a flag as soon as it has any phase, so this comes before the turn's first. */
+static inline struct fab_short_bank *fab_board_fill_flag(struct fab_board *board,
+                                                         const struct fab_turn *turn, uint32_t call,
+                                                         const struct fab_signature *signature,
+                                                         enum fab_variant offer)
 {
-    struct fab_flag *flag = &turn->banks[board->row].flag;
-    if (first) {
-        flag->call = call;
-        flag->lag = (uint32_t)(turn->number - board->finished);
-        flag->signature = *signature;
-    }
-    /* Release: the row's data is there before the flag says so. */
-    atomic_store_explicit(&flag->stamp, turn->number << FAB_PHASE_BITS | phase,
-                          memory_order_release);
+    struct fab_short_bank *bank = &turn->banks[board->row];
+    bank->flag.call = call;
+    bank->flag.lag = (uint16_t)(turn->number - board->finished);
+    bank->flag.offer = offer;
+    bank->flag.signature = *signature;
+    return bank;
+}
+
+/* Sleeping readers hear of it at the next announcement, which finishing the turn includes. */
+static inline void fab_board_signal(struct fab_board *board, const struct fab_turn *turn, int phase)
+{
+    /* Release: the row's data is there before the flag says so, and its reads of loans are over. */
+    atomic_store_explicit(&turn->banks[board->row].flag.stamp,
+                          turn->number << FAB_PHASE_BITS | phase, memory_order_release);
 }
 
 /* The row's flag and its `*phase`, or NULL if it has not signalled in this turn. */

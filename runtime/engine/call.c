@@ -1,6 +1,7 @@
 #include "runtime/engine/call.h"
 
 #include "runtime/engine/health/counts.h"
+#include "runtime/engine/meeting.h"
 
 #include <stdlib.h>
 
@@ -79,6 +80,8 @@ static fab_status equip(struct fab_call *call)
             call->scratch.memory ? call->scratch.memory + i * schedule->lane_scratch : NULL;
         fab_lane_assign(lane, i);
     }
+    if (call->steps_done >= 0)
+        fab_lane_resume(call->lanes);
     call->lanes_left = schedule->window;
     call->has_lanes = true;
     comm->running_calls++;
@@ -97,14 +100,14 @@ static void start(fab_request *request)
 {
     struct fab_call *call = call_of(request);
     fab_comm *comm = request->comm;
-    request->call = ++comm->calls;
+    if (call->steps_done < 0) {
+        fab_recorder_note(&comm->engine->recorder, &call->signature, comm->id,
+                          (int64_t)comm->calls + 1);
+        fab_call_number(call, comm);
+        fab_meeting_make_offer(call, &comm->engine->commons);
+    }
+    request->call = comm->calls;
     request->signature = &call->signature;
-    /* Copied before it changes: a wide load just after a narrow store would stall. */
-    struct fab_signature *recent = &comm->recent[request->call % FAB_RECENT_CALLS];
-    *recent = call->signature;
-    fab_recorder_note(&comm->engine->recorder, recent, comm->id, (int64_t)comm->calls);
-    fab_signature_trace_roots(&call->signature, &comm->root_trace);
-    recent->root = call->signature.root;
     if (call->tables)
         fab_counts_note(call);
     call->scratch = (struct fab_scratch){0};
@@ -164,6 +167,8 @@ static void stop(fab_request *request)
         if (call->lanes[i].offloading)
             fab_lane_cancel_aggregate(&call->lanes[i]);
     }
+    if (call->offer && call->lanes_left > 0)
+        fab_board_recall(comm->board);
     if (call->scratch.memory)
         return_scratch(comm->engine, call->scratch);
 

@@ -7,6 +7,7 @@
 #include "runtime/engine/health/state.h"
 #include "runtime/engine/recorder.h"
 #include "runtime/offload/offload.h"
+#include "runtime/os/commons.h"
 
 /* Scratch memory that the last calls used, kept so that the next need not allocate. */
 struct fab_scratch {
@@ -30,6 +31,7 @@ struct fab_engine {
     struct fab_list unclaimed; /* messages for communicators that this rank has yet to make */
     struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
     const void **operands; /* room for the widest fold */
+    struct fab_commons commons;
 
     struct fab_recorder recorder;
     unsigned passes;

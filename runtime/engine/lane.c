@@ -3,10 +3,6 @@
 #include "runtime/engine/health/mismatch.h"
 #include "runtime/engine/piece.h"
 
-/* Ranks in step signal within a cache miss or two of each other. Right after its own signal a lane
- * looks for that long, which is quicker than going round the engine and coming back. */
-enum { QUICK_LOOKS = 256 };
-
 void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,
                        const struct fab_signature *theirs)
 {
@@ -116,7 +112,7 @@ static enum fab_progress await_rows(struct fab_lane *lane)
     const struct fab_step *step = lane->step;
     struct fab_board *board = lane->call->request.comm->board;
     enum fab_progress progress = FAB_STUCK;
-    int looks = lane->unannounced && board->net->roster.machine.crowding <= 1 ? QUICK_LOOKS : 0;
+    int looks = lane->unannounced ? fab_meeting_quick_looks(board) : 0;
     for (; lane->awaited < step->repeats; lane->awaited++, progress = FAB_MOVED) {
         int row = lane->awaited_row = fab_walk_at(step->move.peer, lane->awaited), phase;
         if (row == board->row)
@@ -132,9 +128,37 @@ static enum fab_progress await_rows(struct fab_lane *lane)
     return FAB_DONE;
 }
 
+static enum fab_progress signal_phase(struct fab_lane *lane)
+{
+    struct fab_board *board = lane->call->request.comm->board;
+    if (!lane->signalled)
+        fab_meeting_introduce(lane, board);
+    /* What was read may be spoilt. The lane stays here until the cause of the recall arrives. */
+    else if (lane->plan->borrows && (lane->awaited_row = fab_board_find_recall(board)) >= 0)
+        return FAB_STUCK;
+    fab_board_signal(board, &lane->turn, lane->step->phase);
+    lane->signalled = lane->unannounced = true;
+    return FAB_DONE;
+}
+
+static enum fab_progress borrow(struct fab_lane *lane)
+{
+    enum fab_variant agreed;
+    fab_status status = fab_meeting_borrow(lane, &agreed);
+    if (status != FAB_OK) {
+        fab_comm_fail(lane->call->request.comm, status);
+        return FAB_STUCK;
+    }
+    const struct fab_plan *plan = &lane->call->schedule->plans[agreed];
+    if (plan == lane->plan)
+        return FAB_DONE;
+    lane->plan = plan;
+    lane->step = plan->steps;
+    return FAB_MOVED;
+}
+
 static enum fab_progress run_step(struct fab_lane *lane)
 {
-    const fab_request *request = &lane->call->request;
     switch (lane->step->kind) {
     case FAB_EXCHANGE:
         return fab_lane_exchange(lane);
@@ -143,10 +167,9 @@ static enum fab_progress run_step(struct fab_lane *lane)
     case FAB_AWAIT:
         return await_rows(lane);
     case FAB_SIGNAL:
-        fab_board_signal(request->comm->board, &lane->turn, lane->step->phase, !lane->signalled,
-                         (uint32_t)request->call, request->signature);
-        lane->signalled = lane->unannounced = true;
-        return FAB_DONE;
+        return signal_phase(lane);
+    case FAB_BORROW:
+        return borrow(lane);
     default:
         if (lane->copied > 0)
             copy_on(lane, lane->step, SIZE_MAX);
@@ -157,11 +180,21 @@ static enum fab_progress run_step(struct fab_lane *lane)
     }
 }
 
+void fab_lane_measure(struct fab_lane *lane, const struct fab_plan *plan)
+{
+    const struct fab_schedule *schedule = lane->call->schedule;
+    const struct fab_slicing *slicing = &schedule->slicing;
+    lane->plan = plan;
+    lane->chunk = lane->slice + 1 == slicing->slices ? slicing->last_chunk : slicing->chunk;
+    lane->slot_bytes = lane->chunk * schedule->unit_bytes;
+    lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? plan->blocks : 1);
+    lane->length = schedule->shape.count - lane->start;
+}
+
 static bool begin(struct fab_lane *lane)
 {
     const struct fab_call *call = lane->call;
     const struct fab_schedule *schedule = call->schedule;
-    const struct fab_slicing *slicing = &schedule->slicing;
     if (schedule->uses_board) {
         lane->awaited_row =
             fab_board_begin(call->request.comm->board, call->first_turn + lane->slice,
@@ -170,16 +203,21 @@ static bool begin(struct fab_lane *lane)
             return false;
     }
 
-    lane->plan = &schedule->plans[schedule->alternates ? lane->slice % 2 : 0];
+    fab_lane_measure(lane, &schedule->plans[schedule->alternates ? lane->slice % 2 : call->offer]);
     lane->step = lane->plan->steps;
-    lane->chunk = lane->slice + 1 == slicing->slices ? slicing->last_chunk : slicing->chunk;
-    lane->slot_bytes = lane->chunk * schedule->unit_bytes;
-    lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
-    lane->length = schedule->shape.count - lane->start;
     lane->signalled = lane->unannounced = false;
     lane->copied = 0;
     lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
     return true;
+}
+
+/* The routine had the turn, so beginning it cannot fail. */
+void fab_lane_resume(struct fab_lane *lane)
+{
+    begin(lane);
+    for (; lane->step < lane->plan->steps + lane->call->steps_done; lane->step++)
+        lane->signalled |= lane->step->kind == FAB_SIGNAL;
+    lane->unannounced = lane->signalled;
 }
 
 enum fab_progress fab_lane_advance(struct fab_lane *lane)

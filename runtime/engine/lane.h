@@ -60,7 +60,10 @@ struct fab_call {
     struct fab_buffer input, output;
     struct fab_signature signature;
     size_t *tables; /* our copy of the user's counts and offsets */
+    int steps_done; /* by a routine that had to wait, or else -1 */
 
+    enum fab_variant offer;
+    uint64_t loan; /* with an offer: where the input lies in the commons */
     uint64_t first_turn, first_offload;
     unsigned transports;
     bool declined; /* by the aggregators, in some slice */
@@ -82,6 +85,12 @@ static inline void fab_lane_assign(struct fab_lane *lane, uint64_t slice)
 
 /* A failure fails the communicator, and the lane is stuck. */
 enum fab_progress fab_lane_advance(struct fab_lane *lane);
+
+/* Takes over the one slice of a call from a routine. */
+void fab_lane_resume(struct fab_lane *lane);
+
+/* Works out where the slice lies, for `plan`. */
+void fab_lane_measure(struct fab_lane *lane, const struct fab_plan *plan);
 
 /* The steps that can wait. */
 enum fab_progress fab_lane_exchange(struct fab_lane *lane);

@@ -3,7 +3,7 @@
 #ifndef FAB_RUNTIME_ENGINE_PIECE_H
 #define FAB_RUNTIME_ENGINE_PIECE_H
 
-#include "runtime/engine/lane.h"
+#include "runtime/engine/meeting.h"
 
 struct fab_piece {
     int block, index, blocks;
@@ -43,7 +43,14 @@ static inline struct fab_piece fab_piece_at(const struct fab_lane *lane,
     return piece;
 }
 
-static inline char *fab_user_address(const struct fab_lane *lane, const struct fab_buffer *buffer,
+/* An address, apart from all that differs between calls of one shape. */
+struct fab_place {
+    enum fab_memory memory;
+    int row;
+    size_t offset;
+};
+
+static inline size_t fab_user_offset(const struct fab_lane *lane, const struct fab_buffer *buffer,
                                      int block)
 {
     const struct fab_schedule *schedule = lane->call->schedule;
@@ -54,21 +61,47 @@ static inline char *fab_user_address(const struct fab_lane *lane, const struct f
         int rank = fab_plan_rank_at(lane->plan, block);
         element += buffer->offsets ? buffer->offsets[rank] : rank * buffer->count;
     }
-    return buffer->base + element * schedule->element_bytes;
+    return element * schedule->element_bytes;
+}
+
+static inline struct fab_place fab_piece_place(const struct fab_lane *lane,
+                                               const struct fab_area *area, int repeat,
+                                               struct fab_piece piece)
+{
+    const struct fab_call *call = lane->call;
+    struct fab_place place = {area->memory, 0, 0};
+    if (area->memory == FAB_INPUT || area->memory == FAB_OUTPUT) {
+        place.offset = fab_user_offset(
+            lane, area->memory == FAB_INPUT ? &call->input : &call->output, piece.block);
+        return place;
+    }
+    place.row = fab_walk_at(area->row, repeat);
+    if (area->memory == FAB_LOAN) {
+        place.offset = fab_user_offset(lane, &call->input, area->packed ? area->base : piece.block);
+    } else {
+        int slot = fab_area_slot(lane->plan, area, piece.block, piece.index);
+        place.offset = (place.row * area->row_slots + slot) * lane->slot_bytes;
+    }
+    return place;
+}
+
+static inline char *fab_place_address(const struct fab_lane *lane, struct fab_place place)
+{
+    if (place.memory == FAB_BOARD)
+        return fab_turn_data(&lane->turn, place.row) + place.offset;
+    if (place.memory == FAB_INPUT)
+        return lane->call->input.base + place.offset;
+    if (place.memory == FAB_OUTPUT)
+        return lane->call->output.base + place.offset;
+    return (place.memory == FAB_LOAN ? fab_meeting_loan(lane, place.row) : lane->scratch) +
+           place.offset;
 }
 
 /* Only for a piece that is not empty. */
 static inline char *fab_piece_address(const struct fab_lane *lane, const struct fab_area *area,
                                       int repeat, struct fab_piece piece)
 {
-    if (area->memory == FAB_INPUT || area->memory == FAB_OUTPUT)
-        return fab_user_address(
-            lane, area->memory == FAB_INPUT ? &lane->call->input : &lane->call->output,
-            piece.block);
-    int row = fab_walk_at(area->row, repeat);
-    int slot = fab_area_slot(lane->plan, area, piece.block, piece.index);
-    char *slots = area->memory == FAB_BOARD ? fab_turn_data(&lane->turn, row) : lane->scratch;
-    return slots + (row * area->row_slots + slot) * lane->slot_bytes;
+    return fab_place_address(lane, fab_piece_place(lane, area, repeat, piece));
 }
 
 /* Brings `count` units from `data` to the move's destination, `offset` units into the piece. */

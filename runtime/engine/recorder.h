@@ -61,9 +61,14 @@ static inline void fab_recorder_begin(struct fab_recorder *recorder, fab_request
         fab_recorder_trace_begin(request);
 }
 
-static inline void fab_recorder_end(struct fab_recorder *recorder, const fab_request *request)
+static inline void fab_recorder_count_end(struct fab_recorder *recorder)
 {
     recorder->journal->finished += FAB_RECORDS;
+}
+
+static inline void fab_recorder_end(struct fab_recorder *recorder, const fab_request *request)
+{
+    fab_recorder_count_end(recorder);
     if (FAB_RECORDS && recorder->trace)
         fab_recorder_trace_end(request);
 }

@@ -26,19 +26,41 @@ static int choose_window(const struct fab_schedule *schedule)
     return (int)fab_min(window, schedule->slicing.slices);
 }
 
+/* A loan saves a copy but may cost a meeting, which on crowded cores is a switch of ranks. */
+#define CROWDED_LOAN_BYTES_LEAST (64 * FAB_KIB)
+
+_Static_assert(FAB_LOT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
+
+static fab_status plan_loans(struct fab_schedule *schedule, const struct fab_method *method,
+                             const struct fab_problem *problem, int rank)
+{
+    const struct fab_shape *shape = &schedule->shape;
+    size_t least = problem->machine.crowding > 1 ? CROWDED_LOAN_BYTES_LEAST : FAB_LOT_BYTES_LEAST;
+    if (shape->uneven || problem->bytes < least)
+        return FAB_OK;
+    schedule->input_bytes =
+        problem->bytes * (fab_collectives[shape->collective].blocks_in ? problem->layout->size : 1);
+    schedule->offer = fab_method_offer(method, shape->in_place);
+    for (int variant = FAB_LENT; variant <= (int)schedule->offer; variant++)
+        if (variant == FAB_LENT_APART || (method->traits & FAB_BORROWS))
+            FAB_TRY(fab_plan_build(&schedule->plans[variant], method, problem, rank,
+                                   shape->in_place, variant));
+    return FAB_OK;
+}
+
 static fab_status plan(struct fab_schedule *schedule, const struct fab_method *method,
                        const struct fab_problem *problem, int rank)
 {
     const struct fab_shape *shape = &schedule->shape;
     struct fab_plan *plans = schedule->plans;
-    FAB_TRY(fab_plan_build(&plans[0], method, problem, rank, shape->in_place, 0));
+    FAB_TRY(fab_plan_build(&plans[FAB_USUAL], method, problem, rank, shape->in_place, FAB_USUAL));
     schedule->unit_bytes =
         plans->staged ? schedule->reduction.partial_bytes : schedule->element_bytes;
     schedule->slicing = fab_slicing_for(method, problem, plans, shape->in_place, shape->count,
                                         schedule->unit_bytes);
     schedule->alternates = (method->traits & FAB_ALTERNATES) && schedule->slicing.slices > 1;
     if (schedule->alternates)
-        FAB_TRY(fab_plan_build(&plans[1], method, problem, rank, shape->in_place, 1));
+        FAB_TRY(fab_plan_build(&plans[FAB_ODD], method, problem, rank, shape->in_place, FAB_ODD));
 
     size_t slot_bytes = schedule->slicing.chunk * schedule->unit_bytes;
     schedule->uses_board = plans->uses_board;
@@ -50,7 +72,7 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     schedule->streams =
         (method->traits & FAB_ON_ONE_HOST) && output_bytes >= STREAMED_BYTES && !shape->in_place;
     schedule->window = choose_window(schedule);
-    return FAB_OK;
+    return plan_loans(schedule, method, problem, rank);
 }
 
 static fab_status find_aggregators(fab_comm *comm, struct fab_aggregation *aggregation)
@@ -149,8 +171,10 @@ fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
 
 void fab_schedule_destroy(struct fab_schedule *schedule)
 {
-    fab_plan_destroy(&schedule->plans[0]);
-    fab_plan_destroy(&schedule->plans[1]);
+    for (size_t i = 0; i < FAB_LENGTH(schedule->plans); i++)
+        fab_plan_destroy(&schedule->plans[i]);
+    for (size_t i = 0; i < FAB_LENGTH(schedule->routines); i++)
+        free(schedule->routines[i]);
     free(schedule);
 }
 

@@ -26,11 +26,15 @@ struct fab_schedule {
     const char *fallback_name; /* NULL unless it uses aggregators */
     struct fab_signature signature;
     struct fab_reduction reduction;
-    struct fab_plan plans[2]; /* for even slices and, if `alternates`, for odd ones */
+    struct fab_plan plans[FAB_VARIANTS]; /* those that it does not use are empty */
+    /* For FAB_USUAL and for `offer`. They are made when the shape comes a second time. */
+    struct fab_routine *routines[2];
+    enum fab_variant offer; /* of a call whose input is in the commons */
+    enum { FAB_UNTRIED, FAB_SUITED, FAB_UNSUITED } for_routines;
     struct fab_slicing slicing;
     bool alternates, uses_board, is_vector;
     bool streams; /* the output is too long to stay in the cache, and is not read again */
-    size_t element_bytes;
+    size_t element_bytes, input_bytes;
     size_t unit_bytes;   /* of what travels: an element or a partial */
     size_t board_bytes;  /* in a row, for one slice */
     size_t lane_scratch; /* bytes for one slice */

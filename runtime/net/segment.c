@@ -89,6 +89,8 @@ void fab_segment_arrive(struct fab_segment *segment, fab_status status, int fd)
         status == FAB_OK ? fab_shared_map(fd, segment->bytes, &segment->memory) : status;
     if (segment->status != FAB_OK)
         snprintf(segment->error, sizeof segment->error, "%s", fab_last_error());
+    else if (segment->descriptor)
+        *segment->descriptor = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 }
 
 void fab_segment_request(struct fab_net *net, struct fab_segment *segment)
@@ -112,5 +114,7 @@ void fab_segment_release(struct fab_segment *segment)
         fab_handshake_end(segment->handshake);
     if (segment->memory)
         munmap(segment->memory, segment->bytes);
+    if (segment->descriptor)
+        fab_close(segment->descriptor);
     segment->memory = NULL;
 }

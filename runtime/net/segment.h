@@ -9,6 +9,7 @@ struct fab_segment {
     uint64_t id;
     size_t bytes;
     int owner, sharers;
+    int *descriptor; /* if not NULL, it gets one for the memory, if one can be had */
 
     /* In time, one of `memory` and `status` is set, and the rank is roused. */
     void *memory;

@@ -28,9 +28,10 @@ fab_status fab_shared_map(int fd, size_t bytes, void **memory)
     struct stat facts;
     if (fd >= 0 && fstat(fd, &facts) != 0)
         return fab_fail_errno("cannot examine shared memory");
-    if (fd < 0 || (size_t)facts.st_size != bytes)
+    if (fd < 0 || (size_t)facts.st_size < bytes)
         return fab_fail(FAB_ERR_PEER,
-                        "a peer's shared memory did not arrive, or is not %zu bytes long", bytes);
+                        "a peer's shared memory did not arrive, or is shorter than %zu bytes",
+                        bytes);
     void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (mapped == MAP_FAILED)
         return fab_fail_errno("cannot map %zu bytes of shared memory", bytes);

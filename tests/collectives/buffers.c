@@ -68,7 +68,11 @@ void trial_allocate(struct trial *trial)
     }
     size_t send_end = send_at + send->extent * size, recv_end = recv_at + recv->extent * size;
     trial->memory_bytes = (send_end > recv_end ? send_end : recv_end) + GUARD;
-    trial->memory = allocate(trial->memory_bytes, 1);
+    /* Often all ranks can lend their buffers, and now and then only some. */
+    uint64_t common = trial->seed >> 20 & 7;
+    if (common < 3 || (common == 3 && random_below(&random, 2)))
+        SUCCEEDS(fab_mem_alloc(trial->comm, trial->memory_bytes, &trial->mem));
+    trial->memory = trial->mem ? fab_mem_address(trial->mem) : allocate(trial->memory_bytes, 1);
     trial->expected = allocate(trial->memory_bytes, 1);
     send->base = send->blocks > 0 ? trial->memory + send_at : NULL;
     recv->base = recv->blocks > 0 ? trial->memory + recv_at : NULL;
@@ -167,6 +171,9 @@ void trial_free(struct trial *trial)
     free(trial->send.offsets);
     free(trial->recv.counts);
     free(trial->recv.offsets);
-    free(trial->memory);
+    if (trial->mem)
+        SUCCEEDS(fab_mem_free(trial->mem));
+    else
+        free(trial->memory);
     free(trial->expected);
 }

@@ -17,6 +17,7 @@ tests_collectives_scenario_SOURCES = \
 	tests/collectives/arguments.c \
 	tests/collectives/concurrency.c \
 	tests/collectives/faults.c \
+	tests/collectives/loans.c \
 	tests/collectives/memory.c \
 	tests/collectives/messages.c \
 	tests/collectives/recovery.c \

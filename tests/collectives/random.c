@@ -49,6 +49,12 @@ static void run_round(struct trial **trials, int count, int round, uint64_t *ran
         trial_compare(blamed(trials[i]));
 }
 
+/* A short blocking call runs as a routine when it comes again. */
+static bool is_repeated(const struct trial *trial)
+{
+    return trial->mode == PERSISTENT || (trial->mode == BLOCKING && trial->count <= 65536);
+}
+
 static void run_together(struct trial *trials, int count, uint64_t seed)
 {
     uint64_t random = seed + fab_comm_rank(world);
@@ -58,7 +64,7 @@ static void run_together(struct trial *trials, int count, uint64_t seed)
         struct trial *running[MOST_AT_ONCE];
         int running_count = 0;
         for (int i = 0; i < count; i++)
-            if (round == 0 || trials[i].mode == PERSISTENT)
+            if (round == 0 || is_repeated(&trials[i]))
                 running[running_count++] = &trials[i];
         run_round(running, running_count, round, &random);
     }

@@ -89,8 +89,8 @@ void report(fab_status status)
 static const struct scenario *find(const char *name)
 {
     const struct scenario *lists[] = {argument_scenarios, concurrency_scenarios, fault_scenarios,
-                                      memory_scenarios,   message_scenarios,     recovery_scenarios,
-                                      reported_scenarios, subset_scenarios};
+                                      loan_scenarios,     memory_scenarios,      message_scenarios,
+                                      recovery_scenarios, reported_scenarios,    subset_scenarios};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

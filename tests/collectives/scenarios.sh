@@ -37,6 +37,29 @@ test_small_terms_are_not_lost() {
 
 test_reads_are_refused_later() { play 3 reads_are_refused_later; }
 
+# ---- Buffers that neighbours read in place ----
+
+# sums_with_views RANKS VIEWS
+sums_with_views() {
+    succeeds fabrun -np "$1" "$scenario" allocated_buffers_are_summed
+    [ "$(sort -u out)" = "views $2" ] || fail "each rank should have $2 views"
+}
+
+test_allocated_buffers_are_read_in_place() {
+    sums_with_views 2 1
+    sums_with_views 5 4
+    FABCOLL_TRANSPORT=tcp sums_with_views 2 0
+    ulimit -f 1000000
+    sums_with_views 2 0
+}
+
+test_freed_memory_comes_back_as_zeros() { play 2 freed_memory_comes_back_as_zeros; }
+
+test_a_loan_is_recalled() {
+    succeeds fabrun -np 2 "$scenario" a_loan_is_recalled
+    expect_match out 'timed out after waiting 0.3 s for rank 1'
+}
+
 # ---- Memory. The figures go to the test's log. ----
 
 exec 3>&1

@@ -77,6 +77,7 @@ struct trial {
     struct side send, recv;
     char *memory, *expected; /* both buffers, among guard bytes */
     size_t memory_bytes;
+    fab_mem *mem; /* NULL if `memory` is ordinary */
     fab_request *requests[2];
     fab_envelope envelope;
 };
@@ -102,7 +103,7 @@ void draw_operands(const struct trial *trial, uint64_t *random, uint64_t *codes)
 uint64_t reduce_operands(const struct trial *trial, const uint64_t *codes, int ranks);
 void apply_user_op(int op, const void *left, void *right, size_t count, fab_dtype dtype);
 
-/* call.c. Only a persistent trial can be started again. */
+/* call.c. A trial can be started again once it has finished. */
 void trial_start(struct trial *trial);
 void trial_finish(struct trial *trial, bool poll);
 

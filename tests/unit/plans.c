@@ -66,7 +66,8 @@ enum {
     STAGED = 4,
     UNEVEN = 8,
     ODD = 16,
-    SIZE_SHIFT = 5,
+    LENT = 32,
+    SIZE_SHIFT = 6,
     FORMS = 4 << SIZE_SHIFT
 };
 
@@ -80,10 +81,11 @@ static bool take_form(unsigned form)
     allowed |= method->collective > FAB_BROADCAST ? IN_PLACE : 0;
     allowed |= fab_collective_is_vector(method->collective) ? 0 : UNEVEN;
     allowed |= method->traits & FAB_ALTERNATES ? ODD : 0;
+    allowed |= form & UNEVEN || !fab_method_offer(method, form & IN_PLACE) ? 0 : LENT;
     allowed |= method->traits & FAB_ON_SHARED_HOSTS ? 3 << SIZE_SHIFT : 0;
 
     trial.in_place = form & IN_PLACE;
-    trial.variant = (form & ODD) != 0;
+    trial.variant = form & LENT ? (int)fab_method_offer(method, trial.in_place) : (form & ODD) != 0;
     problem->collective = method->collective;
     problem->ordered = form & ORDERED;
     problem->staged = form & STAGED;
@@ -150,7 +152,7 @@ static int prove_small(const char *name)
 
 static int prove_large(const char *name)
 {
-    static const unsigned forms[] = {0, IN_PLACE | ORDERED, ODD, 3 << SIZE_SHIFT};
+    static const unsigned forms[] = {0, IN_PLACE | ORDERED, ODD, LENT, 3 << SIZE_SHIFT};
     bool on_one_host = trial.method->traits & (FAB_ON_ONE_HOST | FAB_AGGREGATES);
     return prove(name, RANKS_MAX, on_one_host ? ONE_HOST : EIGHTS, forms, FAB_LENGTH(forms));
 }
@@ -326,12 +328,37 @@ TEST(the_checker_sees_data_overwritten_in_flight)
 
 TEST(the_checker_sees_races_on_the_board)
 {
-    sound("direct", FAB_ALLREDUCE, 1 << 20, false)[5].phase = 1;
+    sound("direct", FAB_ALLREDUCE, 1 << 20, false)[5].phase = 2;
     assert_refuted("without awaiting its signal");
 
     struct fab_step *steps = sound("direct", FAB_ALLREDUCE, 1 << 20, false);
     steps[0].move.blocks.count = 8;
     assert_refuted("after signalling it");
+}
+
+/* Signal, await, borrow, fold, signal, await. */
+static void build_with_loans(bool in_place)
+{
+    sound("direct", FAB_ALLREDUCE, 8, false);
+    assert_true(check());
+    trial.variant = FAB_LENT_APART;
+    trial.in_place = in_place;
+    build();
+    trial.variant = FAB_USUAL;
+}
+
+TEST(the_checker_sees_races_on_loans)
+{
+    build_with_loans(false);
+    drop_step(7, 5);
+    assert_refuted("may return while its input is on loan");
+
+    build_with_loans(false);
+    drop_step(1, 1);
+    assert_refuted("without awaiting its signal");
+
+    build_with_loans(true);
+    assert_false(check());
 }
 
 TEST(the_checker_sees_lengths_and_bounds)
@@ -372,6 +399,7 @@ int main(void)
         cmocka_unit_test(the_checker_sees_a_deadlock),
         cmocka_unit_test(the_checker_sees_data_overwritten_in_flight),
         cmocka_unit_test(the_checker_sees_races_on_the_board),
+        cmocka_unit_test(the_checker_sees_races_on_loans),
         cmocka_unit_test(the_checker_sees_lengths_and_bounds),
         cmocka_unit_test(the_checker_sees_a_leaky_barrier),
     };

@@ -1,0 +1,170 @@
+#include "runtime/os/commons.h"
+
+#include "base/status.h"
+#include "runtime/os/descriptor.h"
+
+#include <fcntl.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define STRETCH_BYTES    (UINT64_C(1) << 40)
+#define VIEW_BYTES_LEAST (64 * FAB_MIB)
+
+/* Each lot is a mapping of its own, and a process may have only 65530. */
+enum { LOTS_MAX = 4096 };
+
+struct lot {
+    char *base;
+    size_t bytes;
+    uint64_t offset;
+    struct fab_list node;
+};
+
+/* Lots that overlap are equal, so any place in one finds it. */
+static int by_address(const void *left, const void *right)
+{
+    const struct lot *a = left, *b = right;
+    if ((uintptr_t)a->base + a->bytes <= (uintptr_t)b->base)
+        return -1;
+    return (uintptr_t)b->base + b->bytes <= (uintptr_t)a->base;
+}
+
+static struct lot *lot_at(const struct fab_commons *commons, const void *address)
+{
+    struct lot **found = tfind(&(struct lot){.base = (char *)address, .bytes = 1},
+                               &commons->lots_by_address, by_address);
+    return found ? *found : NULL;
+}
+
+static off_t place_in_file(int index, uint64_t offset)
+{
+    return (off_t)((index + 1) * STRETCH_BYTES + offset);
+}
+
+static bool is_unlimited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+void fab_commons_open(struct fab_commons *commons, int fd, int index, int ranks)
+{
+    *commons = (struct fab_commons){fd, index, ranks, .views = NULL};
+    fab_list_init(&commons->lots);
+    /* Views would use up a limited address space, and a file past its limit raises SIGXFSZ. */
+    if (fd >= 0 && ranks > 1 && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_FSIZE))
+        commons->views = calloc(ranks, sizeof *commons->views);
+    if (!commons->views)
+        fab_close(&commons->fd);
+}
+
+void fab_commons_close(struct fab_commons *commons)
+{
+    if (!commons->views)
+        return;
+    for (int index = 0; index < commons->ranks; index++)
+        if (commons->views[index].base)
+            munmap(commons->views[index].base, commons->views[index].bytes);
+    free(commons->views);
+    commons->views = NULL;
+    fab_close(&commons->fd);
+}
+
+/* Gives the lot the first gap that holds it, and returns the node that follows that gap. */
+static struct fab_list *find_gap(struct fab_commons *commons, struct lot *lot)
+{
+    lot->offset = 0;
+    fab_list_each (node, &commons->lots) {
+        const struct lot *next = fab_container_of(node, struct lot, node);
+        if (next->offset - lot->offset >= lot->bytes)
+            return node;
+        lot->offset = next->offset + next->bytes;
+    }
+    return lot->bytes <= STRETCH_BYTES - lot->offset ? &commons->lots : NULL;
+}
+
+/* Unlike ftruncate(), fallocate() never shortens a file that a neighbour has just lengthened. */
+static bool map_lot(const struct fab_commons *commons, struct lot *lot)
+{
+    off_t start = place_in_file(commons->index, lot->offset);
+    if (fallocate(commons->fd, 0, start + (off_t)lot->bytes - 1, 1) != 0)
+        return false;
+    lot->base = mmap(NULL, lot->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, commons->fd, start);
+    return lot->base != MAP_FAILED;
+}
+
+static void *add_lot(struct fab_commons *commons, size_t bytes)
+{
+    struct lot *lot = malloc(sizeof *lot);
+    if (!lot)
+        return NULL;
+    lot->bytes = fab_round_up(bytes, getpagesize());
+    struct fab_list *next = find_gap(commons, lot);
+    if (next && map_lot(commons, lot)) {
+        if (tsearch(lot, &commons->lots_by_address, by_address)) {
+            fab_list_append(next, &lot->node);
+            commons->lot_count++;
+            return lot->base;
+        }
+        munmap(lot->base, lot->bytes);
+    }
+    free(lot);
+    return NULL;
+}
+
+/* Private pages come first, since only then does the kernel refuse what it could never provide. */
+void *fab_commons_allocate(struct fab_commons *commons, size_t bytes)
+{
+    void *own = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (own == MAP_FAILED)
+        return NULL;
+    bool suits = commons->views && bytes >= FAB_LOT_BYTES_LEAST && commons->lot_count < LOTS_MAX;
+    void *shared = suits ? add_lot(commons, bytes) : NULL;
+    if (!shared)
+        return own;
+    munmap(own, bytes);
+    return shared;
+}
+
+void fab_commons_free(struct fab_commons *commons, void *address, size_t bytes)
+{
+    struct lot *lot = lot_at(commons, address);
+    if (lot) {
+        /* The next lot in this place must start as zeros, whatever happens. */
+        if (fallocate(commons->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                      place_in_file(commons->index, lot->offset), (off_t)lot->bytes) != 0)
+            memset(lot->base, 0, lot->bytes);
+        tdelete(lot, &commons->lots_by_address, by_address);
+        fab_list_remove(&lot->node);
+        commons->lot_count--;
+        free(lot);
+    }
+    munmap(address, bytes);
+}
+
+bool fab_commons_find(const struct fab_commons *commons, const void *address, size_t bytes,
+                      uint64_t *offset)
+{
+    const struct lot *lot = lot_at(commons, address);
+    size_t skipped = lot ? (size_t)((const char *)address - lot->base) : 0;
+    if (!lot || bytes > lot->bytes - skipped)
+        return false;
+    *offset = lot->offset + skipped;
+    return true;
+}
+
+fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64_t end)
+{
+    struct fab_view *view = &commons->views[index];
+    size_t bytes = fab_max(UINT64_C(1) << fab_log2_ceil(end), VIEW_BYTES_LEAST);
+    void *base = mmap(NULL, bytes, PROT_READ, MAP_SHARED, commons->fd, place_in_file(index, 0));
+    if (base == MAP_FAILED)
+        return fab_fail_errno("cannot map %zu bytes of a neighbour's memory", bytes);
+    madvise(base, bytes, MADV_DONTDUMP);
+    if (view->base)
+        munmap(view->base, view->bytes);
+    *view = (struct fab_view){base, bytes};
+    return FAB_OK;
+}

@@ -1,0 +1,111 @@
+/* Buffers from fab_mem_alloc, which the other ranks of a host read in place. */
+#include "tests/collectives/scenario.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { COUNT = 50000 };
+
+static int32_t *allocate_numbers(size_t count, fab_mem **mem)
+{
+    SUCCEEDS(fab_mem_alloc(world, count * sizeof(int32_t), mem));
+    return fab_mem_address(*mem);
+}
+
+static void fill(int32_t *numbers, size_t count, int round)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = (int32_t)(i % 1009) + rank + round;
+}
+
+static void check_sums(const int32_t *sums, size_t count, int round)
+{
+    for (size_t i = 0; i < count; i++)
+        CHECK(sums[i] == ((int32_t)(i % 1009) + round) * size + size * (size - 1) / 2);
+}
+
+/* Only the neighbours' memory is mapped for reading alone. */
+static int count_views(void)
+{
+    int views = 0;
+    char line[512];
+    FILE *maps = fopen("/proc/self/maps", "re");
+    CHECK(maps);
+    while (fgets(line, sizeof line, maps))
+        views += strstr(line, " r--s ") && strstr(line, "memfd:fabcoll");
+    fclose(maps);
+    return views;
+}
+
+/* Prints how many neighbours' buffers the rank has read in place. */
+static void allocated_buffers_are_summed(void)
+{
+    fab_mem *mem, *earlier[3];
+    static int32_t sums[COUNT];
+    /* Each round's buffer lies beyond all that the neighbours have seen. */
+    for (int round = 0; round < 3; round++) {
+        int32_t *numbers = allocate_numbers(COUNT, &mem);
+        fill(numbers, COUNT, round);
+        SUCCEEDS(fab_allreduce(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, NULL));
+        check_sums(sums, COUNT, round);
+        SUCCEEDS(fab_mem_free(mem));
+        allocate_numbers((size_t)(20 * MIB) << round, &earlier[round]);
+    }
+    printf("views %d\n", count_views());
+}
+
+static void freed_memory_comes_back_as_zeros(void)
+{
+    fab_mem *mems[8] = {0};
+    uint64_t random = rank;
+    for (int i = 0; i < 200; i++) {
+        random = random * 6364136223846793005 + 1442695040888963407;
+        fab_mem **mem = &mems[random >> 61];
+        size_t count = 1 + (random >> 40) % 9000;
+        SUCCEEDS(fab_mem_free(*mem));
+        int32_t *numbers = allocate_numbers(count, mem);
+        for (size_t k = 0; k < count; k++)
+            CHECK(numbers[k] == 0);
+        memset(numbers, 0xff, count * sizeof *numbers);
+    }
+}
+
+/* Rank 1 has yet to read rank 0's input when rank 0 gives up and uses it for something else. */
+static void a_loan_is_recalled(void)
+{
+    fab_mem *mem;
+    static int32_t sums[COUNT];
+    int32_t *numbers = allocate_numbers(COUNT, &mem), pid = getpid();
+    fill(numbers, COUNT, 0);
+    SUCCEEDS(fab_broadcast(world, &pid, 1, FAB_I32, 1, NULL));
+    SUCCEEDS(fab_barrier(world, NULL));
+
+    fab_request *request;
+    fab_opts opts = non_blocking(rank == 1 ? &request : NULL);
+    opts.timeout = rank == 0 ? 0.3 : 0;
+    if (rank == 0)
+        await("offered");
+    fab_status status = fab_allreduce(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, &opts);
+    if (rank == 0) {
+        memset(numbers, 0xff, COUNT * sizeof *numbers);
+        CHECK(kill(pid, SIGCONT) == 0);
+        await("ended");
+    } else {
+        announce("offered");
+        raise(SIGSTOP);
+        status = fab_wait(&request);
+        announce("ended");
+    }
+    CHECK(status == FAB_ERR_TIMEOUT);
+    report(status);
+}
+
+const struct scenario loan_scenarios[] = {
+    SCENARIO(allocated_buffers_are_summed),
+    SCENARIO(freed_memory_comes_back_as_zeros),
+    SCENARIO(a_loan_is_recalled),
+    {0},
+};
