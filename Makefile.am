@@ -15,7 +15,8 @@ noinst_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE dev docs
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+EXTRA_DIST = .clang-format .clang-tidy LICENSE dev docs
 
 include base/local.mk
 include topo/local.mk
@@ -47,6 +48,7 @@ include tests/labs/local.mk
 include tests/launcher/local.mk
 include tests/links/local.mk
 include tests/mpi/local.mk
+include tests/release/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
 include tests/topo/local.mk

@@ -2,7 +2,6 @@ tools_scripts = \
 	tests/tools/header.sh \
 	tests/tools/examples.sh \
 	tests/tools/fabbench.sh \
-	tests/tools/install.sh \
 	tests/tools/tune.sh
 TESTS += $(tools_scripts)
 EXTRA_DIST += $(tools_scripts)

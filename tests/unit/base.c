@@ -130,21 +130,6 @@ TEST(numeric_settings_keep_to_their_ranges)
     }
 }
 
-TEST(the_manual_has_every_setting)
-{
-    char *manual = NULL, row[512];
-    assert_int_equal(
-        fab_text_read_file(SOURCE_FOLDER "/docs/settings.md", "manual", 1 << 20, &manual), FAB_OK);
-    const struct fab_setting *setting;
-    for (size_t i = 0; (setting = fab_setting_at(i)); i++) {
-        snprintf(row, sizeof row, "| `FABCOLL_%s` | %s | %s |", setting->name,
-                 *setting->default_value ? setting->default_value : "none", setting->help);
-        if (!manual || !strstr(manual, row))
-            fail_msg("docs/settings.md lacks the row: %s", row);
-    }
-    free(manual);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -155,7 +140,6 @@ int main(void)
         cmocka_unit_test(files_that_are_not_text_or_too_long_are_refused),
         cmocka_unit_test(settings_take_any_case_and_name_bad_values),
         cmocka_unit_test(numeric_settings_keep_to_their_ranges),
-        cmocka_unit_test(the_manual_has_every_setting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,6 @@ check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
 tests_unit_addressing_LDADD = runtime/libruntime.la $(CMOCKA_LIBS)
-tests_unit_base_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_top_srcdir)"'
 tests_unit_base_LDADD = base/libbase.la $(CMOCKA_LIBS)
 tests_unit_choice_LDADD = coll/libcoll.la topo/libtopo.la base/libbase.la $(CMOCKA_LIBS)
 tests_unit_aggregation_LDADD = $(tests_unit_choice_LDADD)
