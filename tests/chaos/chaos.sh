@@ -9,6 +9,9 @@ scale=${CHAOS_SCALE:-1} seed=${CHAOS_SEED:-1}
 export NETLAB_SECONDS=$((300 * scale))
 exec 3>&1
 
+# A long run deals the trials that mostly wait to this many times as many runs at once.
+spread=$((scale % 3 == 0 ? 3 : 1))
+
 # trials COUNT FLAG...: `part` keeps apart the trials of runs that go at once.
 trials() {
     local count=$(($1 * scale)) log=trials.${part:-0}
@@ -19,8 +22,8 @@ trials() {
 
 # at_once RUNS COMMAND...: for trials that mostly wait. Each run has a folder of its own.
 at_once() {
-    local part runs=() status=0
-    for ((part = 0; part < $1; part++)); do
+    local part runs=() status=0 scale=$((scale / spread))
+    for ((part = 0; part < $1 * spread; part++)); do
         (
             mkdir "part$part"
             cd "part$part"
