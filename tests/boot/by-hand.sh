@@ -86,6 +86,20 @@ test_a_rank_that_leaves_is_named() {
     FABCOLL_TIMEOUT=1 start 1 "$probe"
     finish 1 0 1
     expect_match err.0 'rank 2 has not come, and rank 1 has left'
+    expect_match err.1 'FAB_ERR_TIMEOUT.*rank 2 has not come, and rank 1 has left'
+}
+
+test_a_late_rank_is_warned_of() {
+    by_hand 2
+    FABCOLL_WARN_AFTER=0.2 start 0 "$probe"
+    await grep -qs 'warning: fab_init has been waiting 0.2 s: rank 1 has not come$' err.0
+    start 1 "$probe"
+    finish 0 0 1
+    FABCOLL_WARN_AFTER=0.2 start 1 "$probe"
+    await grep -qs 'warning: fab_init has been waiting 0.2 s: rank 0 cannot be reached' err.1
+    start 0 "$probe"
+    finish 0 0 1
+    expect_equal "$(cat err.* | wc -l)" 1
 }
 
 test_a_stopped_rank_0_times_out() {

@@ -58,6 +58,19 @@ prrte() {
 test_mpirun_5() { in_lab openmpi5 prrte mpirun; }
 test_prterun() { in_lab openmpi5 prrte prterun; }
 
+# In a PID namespace for each host, the others cannot watch rank 0's process.
+prrte_tells() {
+    # shellcheck disable=SC2016 # for the script's shell to expand
+    printf '#!/bin/sh\nh=$1; shift; exec "$LAB/on" $h unshare -pf --mount-proc "$@"\n' >rsh
+    chmod +x rsh
+    run "$launchers/openmpi5/bin/prterun" --allow-run-as-root --bind-to none \
+        --runtime-options recoverable,notifyerrors --prtemca plm_ssh_agent ./rsh -H h1,h2 -np 2 \
+        "$BUILD/tests/collectives/scenario" first_rank_dies
+    expect_match out 'rank 0 on h1 was killed by signal 9 during allreduce #2$'
+}
+
+test_prterun_tells_how_a_rank_ended() { in_lab openmpi5 prrte_tells; }
+
 test_beside_mpi_in_any_order() {
     local steps
     [ -x "$BUILD/tests/boot/with_mpi" ] || skip "Open MPI's headers are not installed"
@@ -139,6 +152,25 @@ wrong_secret() {
 }
 
 test_torchrun_with_a_wrong_secret() { in_lab pytorch wrong_secret; }
+
+# Rank 2 never comes, and rank 1 gives up first.
+absent_from_the_store() {
+    cat >rank <<'SCRIPT'
+#!/bin/sh
+case $RANK in
+0) FABCOLL_WARN_AFTER=1 exec "$1" ;;
+1) until grep -q 'fab_init has been' err; do sleep 0.05; done && FABCOLL_TIMEOUT=1 exec "$1" ;;
+esac
+exec sleep 60
+SCRIPT
+    chmod +x rank
+    run "$torchrun" --standalone --nproc-per-node 3 --no-python ./rank "$probe"
+    expect_status 1
+    expect_match err "warning: fab_init has been waiting 1 s: rank 1 has not come"
+    expect_match err "^FAB_ERR_TIMEOUT: .*: rank 2 has not come to PyTorch's store$"
+}
+
+test_torchrun_with_a_missing_rank() { in_lab pytorch absent_from_the_store; }
 
 beside_a_scripts_store() {
     cat >script.py <<'SCRIPT'

@@ -39,13 +39,26 @@ static fab_status put_sealed(struct fab_meeting *meeting, const char *name, enum
     return put(meeting, name, meeting->frame);
 }
 
+static void blame(int rank)
+{
+    fab_error_set("rank %d has not come to PyTorch's store", rank);
+}
+
+/* The job's one warning is rank 0's, or the last rank's while there is no sign of rank 0. */
 static fab_status take(struct fab_meeting *meeting, const char *name, int author)
 {
     struct key key = key_of(meeting->number, name, author);
+    bool warns =
+        meeting->rank == 0 || (meeting->rank == meeting->size - 1 && !meeting->awaits_table);
+    FAB_TRY(fab_tcpstore_ask(&meeting->stream, key.text));
+    if (warns && meeting->warn_at < meeting->stream.deadline &&
+        !fab_stream_hears_by(&meeting->stream, meeting->warn_at)) {
+        blame(author);
+        fab_meeting_warn(meeting);
+    }
     fab_status status = fab_tcpstore_get(&meeting->stream, key.text, &meeting->frame);
     if (status == FAB_ERR_TIMEOUT)
-        fab_error_set("rank %d has not come to PyTorch's store%s", author,
-                      strcmp(name, "table") == 0 ? ", or waits there for another rank" : "");
+        blame(author);
     return status;
 }
 
@@ -59,7 +72,9 @@ fab_status fab_store_lead(struct fab_meeting *meeting, int64_t begun)
     FAB_TRY(fab_tcpstore_count_meeting(&meeting->stream));
 
     for (int rank = 1; rank < meeting->size; rank++) {
+        int32_t awaited = rank;
         int claimed = 0;
+        FAB_TRY(put(meeting, "awaited", (struct fab_frame){(char *)&awaited, sizeof awaited}));
         FAB_TRY(take(meeting, "entry", rank));
         if (fab_meeting_read_entry(meeting, meeting->frame,
                                    meeting->table + rank * meeting->entry_bytes,
@@ -80,10 +95,23 @@ fab_status fab_store_follow(struct fab_meeting *meeting, int64_t begun)
                fab_min(meeting->frame.bytes, sizeof meeting->seal.challenge));
         FAB_TRY(
             put_sealed(meeting, "entry", FAB_TOPIC_ENTRY, meeting->entry, meeting->entry_bytes));
+        meeting->awaits_table = true;
         FAB_TRY(take(meeting, "table", 0));
+        meeting->awaits_table = false;
         if (fab_meeting_unwrap_table(meeting) == FAB_OK)
             return FAB_OK;
     }
+}
+
+/* Rank 0 says whom it waits for. If that rank has come, rank 0 itself has stopped. */
+void fab_store_name_absentee(struct fab_meeting *meeting)
+{
+    int32_t awaited = 0;
+    if (take(meeting, "awaited", 0) == FAB_OK && meeting->frame.bytes == sizeof awaited)
+        memcpy(&awaited, meeting->frame.data, sizeof awaited);
+    if (awaited <= 0 || awaited >= meeting->size ||
+        take(meeting, "entry", awaited) != FAB_ERR_TIMEOUT)
+        fab_error_set("rank 0 has come to PyTorch's store, but has stopped or left");
 }
 
 fab_status fab_store_broadcast(struct fab_meeting *meeting, void *buffer, size_t bytes)

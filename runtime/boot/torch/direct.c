@@ -3,6 +3,7 @@
 #include "runtime/boot/torch/meeting.h"
 
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 struct verdict {
@@ -67,8 +68,23 @@ static fab_status await_rank_0(struct fab_meeting *meeting)
 {
     fab_status status = fab_stream_receive_frame(&meeting->stream, &meeting->frame);
     if (status == FAB_ERR_TIMEOUT)
-        return fab_fail(status, "rank 0 still waits for other ranks, and its error names them");
+        return fab_fail(status, "rank 0 does not answer");
     return status == FAB_ERR_PEER ? fab_fail(FAB_ERR_BOOTSTRAP, "rank 0 has left") : status;
+}
+
+/* A rank whose time is up before rank 0's says that it leaves. Rank 0 then tells all who is
+ * missing. */
+static fab_status await_last_verdict(struct fab_meeting *meeting)
+{
+    struct fab_stream *stream = &meeting->stream;
+    bool in_time = fab_stream_hears_by(stream, stream->deadline);
+    if (!in_time) {
+        shutdown(stream->fd, SHUT_WR);
+        stream->deadline += FAB_MEETING_OVERTIME;
+    }
+    FAB_TRY(await_rank_0(meeting));
+    fab_status status = read_verdict(meeting);
+    return status == FAB_OK || in_time ? status : FAB_ERR_TIMEOUT;
 }
 
 fab_status fab_direct_follow(struct fab_meeting *meeting)
@@ -81,8 +97,7 @@ fab_status fab_direct_follow(struct fab_meeting *meeting)
     FAB_TRY(fab_stream_receive_frame(stream, &meeting->frame));
     FAB_TRY(read_verdict(meeting));
 
-    FAB_TRY(await_rank_0(meeting));
-    FAB_TRY(read_verdict(meeting));
+    FAB_TRY(await_last_verdict(meeting));
     FAB_TRY(await_rank_0(meeting));
     return fab_meeting_unwrap_table(meeting);
 }

@@ -153,6 +153,11 @@ static fab_status attend(struct door *door, int listener)
         name_missing(door);
         return FAB_ERR_TIMEOUT;
     }
+    if (fab_meeting_is_time_to_warn(door->meeting)) {
+        name_missing(door);
+        fab_meeting_warn(door->meeting);
+    }
+    timeout = (int)fab_min(timeout, fab_clock_poll_timeout(door->meeting->warn_at));
     if (poll(door->polled, count + 1, timeout) < 0)
         return errno == EINTR ? FAB_OK : fab_fail_errno("cannot wait for the other ranks");
 

@@ -1,5 +1,7 @@
 #include "runtime/boot/torch/meeting.h"
 
+#include "base/log.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -41,6 +43,13 @@ fab_status fab_meeting_unwrap_table(const struct fab_meeting *meeting)
     if (memcmp(meeting->table + meeting->rank * bytes, meeting->entry, bytes) != 0)
         return fab_fail(FAB_ERR_BOOTSTRAP, "another process has joined as rank %d", meeting->rank);
     return FAB_OK;
+}
+
+void fab_meeting_warn(struct fab_meeting *meeting)
+{
+    fab_log(FAB_LOG_WARN, "fab_init has been waiting %g s: %s", meeting->warn_after,
+            fab_last_error());
+    meeting->warn_at = meeting->stream.deadline;
 }
 
 void fab_meeting_hang_up(struct fab_meeting *meeting)

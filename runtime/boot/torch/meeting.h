@@ -10,6 +10,7 @@
 #ifndef FAB_RUNTIME_BOOT_TORCH_MEETING_H
 #define FAB_RUNTIME_BOOT_TORCH_MEETING_H
 
+#include "base/clock.h"
 #include "runtime/boot/torch/seal.h"
 
 /* Rank 0's own reply to the greeting. No store gives it, as it is negative. */
@@ -32,7 +33,22 @@ struct fab_meeting {
     struct fab_frame frame;   /* the message in hand */
     int64_t number;           /* in a store, from 1; 0 if the meeting is direct */
     int *seats;               /* rank 0's connection to each rank, if direct */
+
+    double warn_after;
+    int64_t warn_at;   /* not before the deadline, once there is no more warning to give */
+    bool awaits_table; /* in a store, so the rank that is missing may be any */
 };
+
+/* What a rank may take after its time-out, to find out who is missing. */
+#define FAB_MEETING_OVERTIME (2 * FAB_SECOND)
+
+static inline bool fab_meeting_is_time_to_warn(const struct fab_meeting *meeting)
+{
+    return meeting->warn_at < meeting->stream.deadline && fab_clock_now() >= meeting->warn_at;
+}
+
+/* The last error says who is missing. */
+void fab_meeting_warn(struct fab_meeting *meeting);
 
 /* Checks the sealed entry in `sealed`, and gives its rank. The entry is left in `entry`. */
 fab_status fab_meeting_read_entry(const struct fab_meeting *meeting, struct fab_frame sealed,
@@ -54,6 +70,9 @@ fab_status fab_store_lead(struct fab_meeting *meeting, int64_t begun);
 fab_status fab_store_follow(struct fab_meeting *meeting, int64_t begun);
 fab_status fab_direct_lead(struct fab_meeting *meeting, int listener); /* closes `listener` */
 fab_status fab_direct_follow(struct fab_meeting *meeting);
+
+/* On a new connection, after a time-out that left `awaits_table`. Sets the last error. */
+void fab_store_name_absentee(struct fab_meeting *meeting);
 
 fab_status fab_store_broadcast(struct fab_meeting *meeting, void *buffer, size_t bytes);
 fab_status fab_direct_broadcast(struct fab_meeting *meeting, void *buffer, size_t bytes);

@@ -31,6 +31,11 @@ static bool wait_for(int fd, short events, int64_t deadline)
     return true;
 }
 
+bool fab_stream_hears_by(const struct fab_stream *stream, int64_t time)
+{
+    return wait_for(stream->fd, POLLIN, time);
+}
+
 /* TCP lets a socket that dials an idle port on its own host be given that port, and answer. */
 static bool reached_itself(int fd)
 {

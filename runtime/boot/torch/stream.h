@@ -30,6 +30,9 @@ fab_status fab_stream_listen(uint16_t port, int *listener);
 
 void fab_stream_close(struct fab_stream *stream);
 
+/* Whether something arrives by `time`, which may be before the deadline. */
+bool fab_stream_hears_by(const struct fab_stream *stream, int64_t time);
+
 fab_status fab_stream_send(const struct fab_stream *stream, const void *data, size_t bytes);
 fab_status fab_stream_receive(const struct fab_stream *stream, void *data, size_t bytes);
 

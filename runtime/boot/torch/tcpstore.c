@@ -55,11 +55,15 @@ fab_status fab_tcpstore_set(const struct fab_stream *store, const char *key, str
     return fab_stream_send_frame(store, value);
 }
 
+fab_status fab_tcpstore_ask(const struct fab_stream *store, const char *key)
+{
+    return send_command(store, WAIT, key);
+}
+
 fab_status fab_tcpstore_get(const struct fab_stream *store, const char *key,
                             struct fab_frame *value)
 {
     uint8_t answer = 0;
-    FAB_TRY(send_command(store, WAIT, key));
     FAB_TRY(fab_stream_receive(store, &answer, sizeof answer));
     if (answer != STOP_WAITING)
         return fab_fail(FAB_ERR_BOOTSTRAP, "another kind of program uses the port");

@@ -73,13 +73,33 @@ static fab_status try_to_follow(struct torch_boot *self)
                                    : fab_store_follow(&self->meeting, reply);
 }
 
+/* The store still holds the old connection's question, and would take no other there. */
+static void ask_store_for_absentee(struct torch_boot *self)
+{
+    struct fab_meeting *meeting = &self->meeting;
+    int64_t reply = 0;
+    fab_stream_close(&meeting->stream);
+    meeting->stream.deadline = fab_clock_now() + FAB_MEETING_OVERTIME;
+    if (dial(self) == FAB_OK && greet(&meeting->stream, &reply) == FAB_OK)
+        fab_store_name_absentee(meeting);
+    else
+        fab_error_set("PyTorch's store does not answer");
+}
+
 static fab_status meet(struct torch_boot *self)
 {
     for (size_t pause = 1;; pause = fab_min(2 * pause, PAUSE_MAX_MS)) {
         self->meeting.number = 0;
+        self->meeting.awaits_table = false;
         fab_status status = self->boot.rank == 0 ? try_to_lead(self) : try_to_follow(self);
+        if (status == FAB_ERR_TIMEOUT && self->meeting.awaits_table)
+            ask_store_for_absentee(self);
         if (status != FAB_ERR_PEER)
             return status;
+        if (self->boot.rank > 0)
+            fab_error_set("rank 0 cannot be reached: %s", fab_last_error());
+        if (self->boot.rank == self->boot.size - 1 && fab_meeting_is_time_to_warn(&self->meeting))
+            fab_meeting_warn(&self->meeting);
         fab_meeting_hang_up(&self->meeting);
         size_t left = fab_clock_poll_timeout(self->meeting.stream.deadline);
         poll(NULL, 0, (int)fab_min(pause, left));
@@ -90,7 +110,10 @@ static fab_status meet(struct torch_boot *self)
 
 static void start_clock(struct torch_boot *self)
 {
-    self->meeting.stream.deadline = fab_clock_now() + fab_clock_from_seconds(self->boot.timeout);
+    int64_t now = fab_clock_now();
+    self->meeting.stream.deadline = now + fab_clock_from_seconds(self->boot.timeout);
+    self->meeting.warn_after = self->boot.warn_after;
+    self->meeting.warn_at = now + fab_clock_from_seconds(self->boot.warn_after);
 }
 
 /* Adds the place to a failure. */
