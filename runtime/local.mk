@@ -51,6 +51,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/link/region.c runtime/link/region.h \
 	runtime/link/self.c runtime/link/self.h \
 	runtime/link/shm.c runtime/link/shm.h \
+	runtime/link/stock.c runtime/link/stock.h \
 	runtime/link/tcp.c runtime/link/tcp.h \
 	runtime/link/wire.h \
 	runtime/net/answer.c \

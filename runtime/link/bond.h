@@ -15,6 +15,7 @@
 #define FAB_RUNTIME_LINK_BOND_H
 
 #include "runtime/link/path.h"
+#include "runtime/link/stock.h"
 
 /* In ticks of fab_bond_tend(): how long a path may owe an answer. */
 enum { FAB_TICKS_TO_ASK = 2, FAB_TICKS_TO_DOUBT = 4, FAB_TICKS_TO_DROP = 8 };
@@ -53,7 +54,8 @@ struct fab_strand {
 /* What a rank's bonds share. */
 struct fab_bonds {
     struct fab_list with_chores;
-    struct fab_list spare_records;
+    struct fab_list *spare_records; /* a stack, through their nodes' `next` */
+    struct fab_stock *stock;
 };
 
 /* Called from no sink, so these may open and drop paths. */
@@ -80,10 +82,11 @@ struct fab_bond {
 
     uint32_t expected; /* the lowest number that has not arrived */
     uint64_t arrived[FAB_BOND_WINDOW / 64];
+    int overtakers; /* fragments above `expected` that have arrived */
     struct fab_list held;
 };
 
-void fab_bonds_init(struct fab_bonds *bonds);
+void fab_bonds_init(struct fab_bonds *bonds, struct fab_stock *stock);
 void fab_bonds_destroy(struct fab_bonds *bonds);
 
 /* Call it after polling the paths' hubs. Returns whether anything moved. */

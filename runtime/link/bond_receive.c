@@ -28,6 +28,7 @@ static bool has_arrived(const struct fab_bond *bond, uint32_t number)
 static void flip(struct fab_bond *bond, uint32_t number)
 {
     bond->arrived[number % FAB_BOND_WINDOW / 64] ^= UINT64_C(1) << number % 64;
+    bond->overtakers += has_arrived(bond, number) ? 1 : -1;
 }
 
 static void lose(struct fab_bond *bond, const char *why)
@@ -110,17 +111,13 @@ static void take_relayed_answer(struct fab_bond *bond, const struct fab_frame *f
         fab_strand_acknowledge(strand, (uint32_t)frame->header.offset);
 }
 
-void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *frame,
-                        const void *payload)
+__attribute__((noinline)) static void
+receive_any(struct fab_strand *strand, const struct fab_frame *frame, const void *payload)
 {
-    struct fab_strand *strand = fab_container_of(sink, struct fab_strand, sink);
     struct fab_bond *bond = strand->bond;
     if (!strand->greeted)
         fab_bond_note_change(bond);
-    strand->greeted = strand->heard = true;
-    strand->asked = false;
-    if (frame->acknowledged != strand->acknowledged)
-        fab_strand_acknowledge(strand, frame->acknowledged);
+    strand->greeted = true;
 
     strand->received += (frame->flags & FAB_FRAME_NUMBERED) != 0;
     if ((frame->flags & FAB_FRAME_URGENT) || strand->received - strand->relayed >= UNREPORTED_MAX) {
@@ -138,6 +135,33 @@ void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *fram
     }
     if (frame->flags & FAB_FRAME_FAREWELL)
         lose(bond, "it has left the job");
+}
+
+/* The next fragment in order, with none waiting behind it and nothing to answer. */
+static bool is_routine(const struct fab_strand *strand, const struct fab_frame *frame)
+{
+    return frame->flags == FAB_FRAME_NUMBERED && frame->number == strand->bond->expected &&
+           strand->bond->overtakers == 0 && strand->greeted &&
+           strand->received - strand->relayed < UNREPORTED_MAX - 1;
+}
+
+void fab_strand_receive(struct fab_path_sink *sink, const struct fab_frame *frame,
+                        const void *payload)
+{
+    struct fab_strand *strand = fab_container_of(sink, struct fab_strand, sink);
+    strand->heard = true;
+    strand->asked = false;
+    if (frame->acknowledged != strand->acknowledged)
+        fab_strand_acknowledge(strand, frame->acknowledged);
+    if (!is_routine(strand, frame)) {
+        receive_any(strand, frame, payload);
+        return;
+    }
+    struct fab_link *link = &strand->bond->link;
+    strand->received++;
+    strand->bond->expected++;
+    link->transport = strand->path->transport;
+    link->sink->deliver(link->sink, &frame->header, payload);
 }
 
 void fab_bond_free_held(struct fab_bond *bond)

@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* Records with this much room are kept for reuse, so that short fragments allocate nothing. */
-enum { COMMON_ROOM = 128 };
+/* Records of fragments this short are kept for reuse, ready but for their frames. */
+enum { COMMON_ROOM = 192 };
 
 /* Bulk waits while its path has more than both of these ahead of it. That keeps queues
  * short for answers, and leaves the choice of path until more is known. */
@@ -31,11 +31,16 @@ struct record {
     size_t bytes_ahead;              /* on its path then, with its own */
     bool anchor;                     /* it has not departed until it is acknowledged */
     bool common;
+    size_t bytes;
     int piece_count; /* if not 0, the room has the sender's pieces; otherwise it has the payload */
     char *snapshot;  /* of the pieces, once they are recalled */
     struct fab_frame frame;
     struct iovec room[];
 };
+
+_Static_assert(offsetof(struct record, room) ==
+                   offsetof(struct record, frame) + sizeof(struct fab_frame),
+               "a path may take a frame and its payload as one piece");
 
 static struct record *record_at(struct fab_list *node)
 {
@@ -53,41 +58,57 @@ static void starve(struct fab_bond *bond)
     bond->link.sink->lose(bond->link.sink);
 }
 
-static struct record *create_record(struct fab_bond *bond, size_t room)
+static struct record *create_record(struct fab_bond *bond, size_t room, bool common)
 {
-    struct fab_list *spares = &bond->bonds->spare_records;
-    struct record *record;
-    if (room <= COMMON_ROOM && !fab_list_empty(spares)) {
-        record = record_at(spares->next);
-        fab_list_remove(&record->node);
-    } else if (!(record = malloc(sizeof *record + fab_max(room, COMMON_ROOM)))) {
+    size_t bytes = sizeof(struct record) + room;
+    struct record *record = fab_stock_take(bond->bonds->stock, bytes);
+    if (record)
+        *record = (struct record){.common = common, .bytes = bytes};
+    else
         starve(bond);
-        return NULL;
-    }
-    record->common = room <= COMMON_ROOM;
-    record->anchor = false;
-    record->sent_at = 0;
-    record->piece_count = 0;
-    record->snapshot = NULL;
     return record;
 }
 
-static void recycle(struct fab_bond *bond, struct record *record)
+static inline struct record *record_for_copy(struct fab_bond *bond, size_t bytes)
 {
-    if (record->snapshot)
-        free(record->snapshot);
-    if (record->common)
-        fab_list_append(bond->bonds->spare_records.next, &record->node);
-    else
-        free(record);
+    struct fab_list *spare = bond->bonds->spare_records;
+    if (bytes > COMMON_ROOM || !spare)
+        return create_record(bond, fab_max(bytes, COMMON_ROOM), bytes <= COMMON_ROOM);
+    bond->bonds->spare_records = spare->next;
+    return record_at(spare);
 }
 
-static void retire(struct fab_bond *bond, struct record *record)
+static inline void recycle(struct fab_bond *bond, struct record *record)
+{
+    struct fab_bonds *bonds = bond->bonds;
+    if (record->common) {
+        record->node.next = bonds->spare_records;
+        bonds->spare_records = &record->node;
+    } else {
+        free(record->snapshot);
+        fab_stock_return(bonds->stock, record, record->bytes);
+    }
+}
+
+/* As fab_list_remove(), for a node that nobody will look at again. */
+static inline void unlink_node(const struct fab_list *node)
+{
+    struct fab_list *next = node->next, *previous = node->previous;
+    previous->next = next;
+    next->previous = previous;
+}
+
+static inline void retire(struct fab_bond *bond, struct record *record)
+{
+    unlink_node(&record->node);
+    unlink_node(&record->by_number);
+    recycle(bond, record);
+}
+
+static void lift_anchor(struct fab_bond *bond, struct record *record)
 {
     bond->anchors -= record->anchor;
-    fab_list_remove(&record->node);
-    fab_list_remove(&record->by_number);
-    recycle(bond, record);
+    record->anchor = false;
 }
 
 static void count_departed(struct fab_bond *bond)
@@ -175,14 +196,19 @@ static void forgive_idle_strands(struct fab_bond *bond)
             bond->strands[i].recent_nanoseconds *= FORGIVENESS;
 }
 
+static inline void note_reported(struct fab_strand *strand)
+{
+    strand->reported = strand->relayed = strand->received;
+    strand->must_answer = strand->must_report = false;
+}
+
 static bool transmit(struct fab_strand *strand, struct fab_frame *frame, struct fab_parcel *parcel)
 {
     frame->acknowledged = strand->received;
     parcel->frame = frame;
     if (!strand->path->send(strand->path, parcel))
         return false;
-    strand->reported = strand->relayed = strand->received;
-    strand->must_answer = strand->must_report = false;
+    note_reported(strand);
     return true;
 }
 
@@ -214,29 +240,39 @@ bool fab_strand_report(struct fab_strand *strand)
     return true;
 }
 
-static void entrust(struct fab_strand *strand, struct record *record)
+static inline void entrust(struct fab_strand *strand, struct record *record)
 {
     fab_list_append(&strand->unacknowledged, &record->node);
-    record->bytes_ahead = strand->bytes_in_flight += record->frame.header.bytes;
+    strand->bytes_in_flight += record->frame.header.bytes;
     strand->bond->link.transport = strand->path->transport;
+}
+
+static inline void write_frame(const struct fab_bond *bond, struct fab_frame *frame,
+                               const struct fab_header *header, uint8_t flags)
+{
+    *frame = (struct fab_frame){.number = (uint32_t)bond->link.accepted,
+                                .flags = FAB_FRAME_NUMBERED | flags,
+                                .header = *header};
+}
+
+static inline void enter(struct fab_bond *bond, struct fab_strand *strand, struct record *record)
+{
+    entrust(strand, record);
+    fab_list_append(&bond->records, &record->by_number);
+    record->serial = ++bond->link.accepted;
+    if (bond->anchors == 0)
+        bond->link.departed = bond->link.accepted;
 }
 
 static bool launch(struct fab_strand *strand, struct record *record,
                    const struct fab_header *header, struct fab_parcel *parcel)
 {
     struct fab_bond *bond = strand->bond;
-    record->frame = (struct fab_frame){
-        .number = (uint32_t)bond->link.accepted,
-        .flags = FAB_FRAME_NUMBERED | (record->anchor ? FAB_FRAME_URGENT : 0),
-        .header = *header,
-    };
+    write_frame(bond, &record->frame, header, record->anchor ? FAB_FRAME_URGENT : 0);
     if (!transmit(strand, &record->frame, parcel)) {
         recycle(bond, record);
         return false;
     }
-    entrust(strand, record);
-    fab_list_append(&bond->records, &record->by_number);
-    record->serial = ++bond->link.accepted;
 
     /* The caller must go on polling until the rest is out, and an answer will tell it when. */
     if (strand->path->holds_back && !record->anchor) {
@@ -244,8 +280,7 @@ static bool launch(struct fab_strand *strand, struct record *record,
         fab_bond_add_chore(bond);
     }
     bond->anchors += record->anchor;
-    if (bond->anchors == 0)
-        bond->link.departed = bond->link.accepted;
+    enter(bond, strand, record);
     return true;
 }
 
@@ -257,16 +292,40 @@ static bool has_room(const struct fab_bond *bond)
             bond->link.accepted - oldest(bond)->serial < FAB_BOND_WINDOW - 1);
 }
 
-bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
-                   const struct iovec *pieces, int piece_count)
+/* The copy comes second, so that it does not hold up the fragment. */
+__attribute__((noinline)) static bool send_and_copy(struct fab_bond *bond,
+                                                    const struct fab_header *header,
+                                                    const struct iovec *pieces, int piece_count)
 {
-    struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
     struct fab_strand *strand = first_strand(bond);
-    struct record *record = strand && has_room(bond) ? create_record(bond, header->bytes) : NULL;
+    struct record *record = strand && has_room(bond) ? record_for_copy(bond, header->bytes) : NULL;
     if (!record || !launch(strand, record, header,
                            &(struct fab_parcel){.pieces = pieces, .piece_count = piece_count}))
         return false;
     fab_pieces_copy(record->room, pieces, piece_count);
+    return true;
+}
+
+bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
+                   const struct iovec *pieces, int piece_count)
+{
+    struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
+    struct fab_strand *strand = bond->first;
+    if (!strand || sizeof(struct fab_frame) + header->bytes > strand->path->inline_max)
+        return send_and_copy(bond, header, pieces, piece_count);
+
+    struct record *record = has_room(bond) ? record_for_copy(bond, header->bytes) : NULL;
+    if (!record)
+        return false;
+    write_frame(bond, &record->frame, header, 0);
+    record->frame.acknowledged = strand->received;
+    fab_pieces_copy(record->room, pieces, piece_count);
+    if (!strand->path->send_inline(strand->path, &record->frame)) {
+        recycle(bond, record);
+        return false;
+    }
+    note_reported(strand);
+    enter(bond, strand, record);
     return true;
 }
 
@@ -281,7 +340,7 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     struct fab_strand *strand = quickest_strand(bond, header->bytes);
     if (!strand || !has_room(bond) || is_loaded(strand))
         return false;
-    struct record *record = create_record(bond, room);
+    struct record *record = create_record(bond, room, false);
     if (!record)
         return false;
     if (parcel.target && parcel.target->epoch != strand->remote_epoch)
@@ -293,28 +352,53 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     memcpy(record->room, parcel.pieces, room);
     record->piece_count = parcel.piece_count;
     record->sent_at = fab_clock_now();
+    record->bytes_ahead = strand->bytes_in_flight;
     forgive_idle_strands(bond);
     return true;
 }
 
-void fab_strand_acknowledge(struct fab_strand *strand, uint32_t acknowledged)
+/* The oldest record, if the answer covers it. */
+static inline struct record *next_answered(struct fab_strand *strand, uint32_t acknowledged)
+{
+    return (int32_t)(acknowledged - strand->acknowledged) > 0 &&
+                   !fab_list_empty(&strand->unacknowledged)
+               ? record_at(strand->unacknowledged.next)
+               : NULL;
+}
+
+static inline void settle(struct fab_strand *strand, struct record *record)
+{
+    strand->acknowledged++;
+    strand->bytes_in_flight -= record->frame.header.bytes;
+    retire(strand->bond, record);
+}
+
+__attribute__((noinline)) static void acknowledge_any(struct fab_strand *strand,
+                                                      uint32_t acknowledged)
 {
     int64_t now = 0;
-    fab_list_each_safe (node, &strand->unacknowledged) {
-        if ((int32_t)(acknowledged - strand->acknowledged) <= 0)
-            break;
-        struct record *record = record_at(node);
-        strand->acknowledged++;
+    for (struct record *record; (record = next_answered(strand, acknowledged));) {
         if (record->sent_at) {
             now = now ? now : fab_clock_now();
             strand->recent_nanoseconds +=
                 (float)(now - record->sent_at) - strand->recent_nanoseconds / MEMORY;
             strand->recent_bytes += (float)record->bytes_ahead - strand->recent_bytes / MEMORY;
         }
-        strand->bytes_in_flight -= record->frame.header.bytes;
-        retire(strand->bond, record);
+        lift_anchor(strand->bond, record);
+        settle(strand, record);
     }
     count_departed(strand->bond);
+}
+
+void fab_strand_acknowledge(struct fab_strand *strand, uint32_t acknowledged)
+{
+    for (struct record *record; (record = next_answered(strand, acknowledged));) {
+        if (!record->common || record->anchor) {
+            acknowledge_any(strand, acknowledged);
+            return;
+        }
+        settle(strand, record);
+    }
 }
 
 void fab_strand_orphan_records(struct fab_strand *strand)
@@ -372,18 +456,23 @@ void fab_bond_recall(struct fab_bond *bond)
 
 void fab_bond_free_records(struct fab_bond *bond)
 {
-    fab_list_each_safe (node, &bond->records)
-        retire(bond, fab_container_of(node, struct record, by_number));
+    fab_list_each_safe (node, &bond->records) {
+        struct record *record = fab_container_of(node, struct record, by_number);
+        lift_anchor(bond, record);
+        retire(bond, record);
+    }
 }
 
-void fab_bonds_init(struct fab_bonds *bonds)
+void fab_bonds_init(struct fab_bonds *bonds, struct fab_stock *stock)
 {
+    *bonds = (struct fab_bonds){.stock = stock};
     fab_list_init(&bonds->with_chores);
-    fab_list_init(&bonds->spare_records);
 }
 
 void fab_bonds_destroy(struct fab_bonds *bonds)
 {
-    fab_list_each_safe (node, &bonds->spare_records)
-        free(record_at(node));
+    for (struct fab_list *spare; (spare = bonds->spare_records);) {
+        bonds->spare_records = spare->next;
+        free(record_at(spare));
+    }
 }

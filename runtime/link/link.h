@@ -61,6 +61,15 @@ struct fab_hub {
 
 static inline void fab_pieces_copy(void *into, const struct iovec *pieces, int count)
 {
+    /* A word or two cost less to move than to call memcpy() for. */
+    const size_t word = sizeof(uint64_t);
+    if (count == 1 && pieces->iov_len >= word && pieces->iov_len <= 2 * word) {
+        const char *from = pieces->iov_base;
+        size_t last = pieces->iov_len - word;
+        memcpy(into, from, word);
+        memcpy((char *)into + last, from + last, word);
+        return;
+    }
     for (int i = 0; i < count; into = (char *)into + pieces[i++].iov_len)
         fab_copy(into, pieces[i].iov_base, pieces[i].iov_len, false);
 }

@@ -59,6 +59,11 @@ struct fab_path {
     unsigned transport; /* FAB_TRANSPORT_* */
     bool proven;        /* a packet of full size has got through */
     bool holds_back;    /* the last frame is not all out, and needs its hub polled */
+
+    /* As `send`, with no copy, for a frame that has its payload behind it and with that is at most
+     * `inline_max` bytes. It may change the frame's `path_word`. */
+    bool (*send_inline)(struct fab_path *path, struct fab_frame *frame);
+    uint32_t inline_max; /* 0 if it has no such way */
 };
 
 #endif

@@ -54,7 +54,7 @@ static void hold_back(struct tcp_path *tcp, const struct iovec *pieces, int piec
                       size_t sent, size_t bytes)
 {
     tcp->path.holds_back = true;
-    tcp->backlog = (struct buffer){malloc(bytes), sent, bytes};
+    tcp->backlog = (struct buffer){fab_stock_take(tcp->hub->stock, bytes), sent, bytes};
     if (!tcp->backlog.memory || !watch(tcp, EPOLL_CTL_MOD, EPOLLIN | EPOLLOUT)) {
         fab_error_set_errno("cannot queue data for TCP");
         lose(tcp);
@@ -96,7 +96,7 @@ static bool send_backlog(struct tcp_path *tcp)
         return false;
     backlog->start += sent;
     if (backlog->start == backlog->end) {
-        free(backlog->memory);
+        fab_stock_return(tcp->hub->stock, backlog->memory, backlog->end);
         *backlog = (struct buffer){0};
         tcp->path.holds_back = false;
         watch(tcp, EPOLL_CTL_MOD, EPOLLIN);
@@ -139,17 +139,11 @@ static fab_status read_socket(struct tcp_path *tcp)
 static fab_status receive(struct tcp_path *tcp)
 {
     struct buffer *landing = &tcp->landing;
-    char **spare = &tcp->hub->spare_landing;
-    if (!landing->memory) {
-        landing->memory = *spare ? *spare : malloc(LANDING_BYTES);
-        *spare = NULL;
-        if (!landing->memory)
-            return fab_fail_memory("data from TCP");
-    }
+    if (!landing->memory && !(landing->memory = fab_stock_take(tcp->hub->stock, LANDING_BYTES)))
+        return fab_fail_memory("data from TCP");
     FAB_TRY(read_socket(tcp));
     if (landing->start == landing->end) {
-        free(*spare);
-        *spare = landing->memory;
+        fab_stock_return(tcp->hub->stock, landing->memory, LANDING_BYTES);
         *landing = (struct buffer){0};
     }
     return FAB_OK;
@@ -186,16 +180,15 @@ static void close_path(struct fab_path *path)
     free(tcp);
 }
 
-fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub)
+fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub, struct fab_stock *stock)
 {
-    *hub = (struct fab_tcp_hub){.hub = {poll_paths, .fd = epoll_create1(EPOLL_CLOEXEC)}};
+    *hub = (struct fab_tcp_hub){{poll_paths, .fd = epoll_create1(EPOLL_CLOEXEC)}, stock};
     return hub->hub.fd >= 0 ? FAB_OK : fab_fail_errno("cannot create an epoll descriptor");
 }
 
 void fab_tcp_hub_close(struct fab_tcp_hub *hub)
 {
     fab_close(&hub->hub.fd);
-    free(hub->spare_landing);
 }
 
 fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_sink *sink,

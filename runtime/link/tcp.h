@@ -4,16 +4,17 @@
 
 #include "base/integer.h"
 #include "runtime/link/path.h"
+#include "runtime/link/stock.h"
 
 #define FAB_TCP_PAYLOAD_MAX (64 * FAB_KIB)
 
 struct fab_tcp_hub {
     struct fab_hub hub;
-    char *spare_landing;
+    struct fab_stock *stock;
 };
 
 /* Close it even after a failure, and after its paths. */
-fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub);
+fab_status fab_tcp_hub_open(struct fab_tcp_hub *hub, struct fab_stock *stock);
 void fab_tcp_hub_close(struct fab_tcp_hub *hub);
 
 /* On success the path owns `fd`. */

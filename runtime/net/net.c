@@ -69,7 +69,7 @@ static fab_status open_network(struct fab_net *net, const struct fab_settings *s
     card->tcp_usable = net->interfaces.usable;
     card->queue_pairs = settings->queue_pairs;
     FAB_TRY(fab_socket_listen_tcp(&net->tcp_listener.watch.fd, &card->tcp_port));
-    FAB_TRY(fab_tcp_hub_open(&net->tcp));
+    FAB_TRY(fab_tcp_hub_open(&net->tcp, &net->stock));
     add_hub(net, &net->tcp.hub);
     if (!(settings->transports & FAB_TRANSPORT_VERBS))
         return FAB_OK;
@@ -180,7 +180,7 @@ static void init(struct fab_net *net, struct fab_boot *boot)
                                 &net->regions,     &net->outsiders.peers};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_list_init(lists[i]);
-    fab_bonds_init(&net->bonds);
+    fab_bonds_init(&net->bonds, &net->stock);
 }
 
 fab_status fab_net_open(struct fab_net *net, struct fab_boot *boot,
@@ -260,6 +260,7 @@ void fab_net_close(struct fab_net *net)
     if (net->verbs)
         fab_verbs_close(net->verbs);
     fab_tcp_hub_close(&net->tcp);
+    fab_stock_destroy(&net->stock);
     fab_service_close(&net->service);
     if (net->belfry)
         munmap(net->belfry, fab_net_belfry_bytes(net));

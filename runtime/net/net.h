@@ -38,6 +38,7 @@ struct fab_net {
     struct fab_card card;
     struct fab_roster roster;
 
+    struct fab_stock stock;
     struct fab_shm_hub shm;
     struct fab_tcp_hub tcp;
     struct fab_verbs *verbs; /* NULL if this rank cannot use them */

@@ -18,12 +18,14 @@ void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
     /* After one that was dropped, the next message would be received in its place. */
     if (peer->net->starved && (header->flags & FAB_FRAGMENT_TAGGED))
         return;
-    struct fab_fragment *fragment = malloc(sizeof *fragment + header->bytes);
+    struct fab_stock *stock = &peer->net->stock;
+    struct fab_fragment *fragment = fab_stock_take(stock, sizeof *fragment + header->bytes);
     if (!fragment) {
         peer->net->starved = true;
         return;
     }
     fragment->peer = peer;
+    fragment->stock = stock;
     fragment->header = *header;
     if (header->bytes > 0)
         fab_copy(fragment->payload, payload, header->bytes, false);
@@ -33,7 +35,7 @@ void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
 void fab_fragment_free(struct fab_fragment *fragment)
 {
     fab_list_remove(&fragment->node);
-    free(fragment);
+    fab_stock_return(fragment->stock, fragment, sizeof *fragment + fragment->header.bytes);
 }
 
 void fab_fragments_free(struct fab_list *list)

@@ -8,6 +8,7 @@
 struct fab_fragment {
     struct fab_list node;
     struct fab_peer *peer;
+    struct fab_stock *stock;
     struct fab_header header;
     _Alignas(FAB_PAYLOAD_ALIGNMENT) char payload[];
 };

@@ -34,7 +34,8 @@ COUNTED void counted_receive(struct end *end)
 COUNTED void counted_link_send(struct end *end)
 {
     static const struct fab_header header = {.bytes = sizeof end->word};
-    REQUIRE(end->link->send(end->link, &header, &(struct iovec){&end->word, sizeof end->word}, 1));
+    while (!end->link->send(end->link, &header, &(struct iovec){&end->word, sizeof end->word}, 1))
+        fab_net_poll(&end->world->engine->net);
 }
 
 /* All that a rank's turn of polling does: its hubs, and the bonds' answers. */
@@ -80,7 +81,7 @@ static void through_api(struct rank *rank)
 }
 
 /* Each answer rides on the next message back. With `one_way` there is none, so it needs a frame of
- * its own, and the sender polls for that before each message. */
+ * its own, for which the sender polls when its link is full, as fab_send() does. */
 static void through_link(struct rank *rank, bool one_way)
 {
     struct end end = warm_end(rank);
@@ -94,8 +95,6 @@ static void through_link(struct rank *rank, bool one_way)
 
     for (uint64_t message = 1; message <= MESSAGES; message++) {
         bool sends = (one_way ? 0 : (int)(message % 2)) == rank->index;
-        if (sends && one_way)
-            counted_link_poll(&end);
         if (sends) {
             end.word = message;
             counted_link_send(&end);

@@ -120,6 +120,8 @@ fab_status fab_verbs_path_open(struct fab_verbs *verbs, int port, struct fab_pat
     }
 
     path->path.sink = sink;
+    path->path.send_inline = fab_verbs_send_inline;
+    path->path.inline_max = path->pair.inline_max;
     *opened = &path->path;
     *endpoint = (struct fab_verbs_endpoint){
         .port = verbs->ports[port].address,

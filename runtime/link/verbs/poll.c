@@ -24,8 +24,8 @@ static void damage(struct fab_verbs *verbs, struct fab_rail *rail, const char *w
     fab_verbs_note_failure(verbs);
 }
 
-static void complete_send(struct fab_verbs *verbs, struct fab_rail *rail,
-                          const struct ibv_wc *completion)
+__attribute__((noinline)) static void complete_send(struct fab_verbs *verbs, struct fab_rail *rail,
+                                                    const struct ibv_wc *completion)
 {
     union fab_work work = {completion->wr_id};
     struct fab_verbs_path *path = verbs->paths[work.handle];
@@ -65,8 +65,9 @@ static inline void deliver(struct fab_verbs *verbs, const struct fab_rail *rail,
         fab_verbs_path_fail_later(path, "make sense of a frame", EPROTO);
 }
 
-static void complete_shared_receive(struct fab_verbs *verbs, struct fab_rail *rail,
-                                    const struct ibv_wc *completion)
+__attribute__((always_inline)) static inline void
+complete_shared_receive(struct fab_verbs *verbs, struct fab_rail *rail,
+                        const struct ibv_wc *completion)
 {
     union fab_work work = {completion->wr_id};
     if (completion->status == IBV_WC_SUCCESS)
@@ -78,8 +79,9 @@ static void complete_shared_receive(struct fab_verbs *verbs, struct fab_rail *ra
         damage(verbs, rail, "it cannot post a receive");
 }
 
-static void complete_own_receive(struct fab_verbs *verbs, struct fab_rail *rail,
-                                 const struct ibv_wc *completion)
+__attribute__((noinline)) static void complete_own_receive(struct fab_verbs *verbs,
+                                                           struct fab_rail *rail,
+                                                           const struct ibv_wc *completion)
 {
     union fab_work work = {completion->wr_id};
     struct fab_verbs_path *path = verbs->paths[work.handle];
@@ -97,7 +99,8 @@ static void complete_own_receive(struct fab_verbs *verbs, struct fab_rail *rail,
         path->receives_posted++;
 }
 
-static inline int poll_rail(struct fab_verbs *verbs, struct fab_rail *rail)
+__attribute__((always_inline)) static inline int poll_rail(struct fab_verbs *verbs,
+                                                           struct fab_rail *rail)
 {
     /* Its queue may name paths that are gone. */
     if (rail->damage)

@@ -25,8 +25,10 @@ static inline bool signal_is_due(const struct fab_verbs_path *path)
 
 /* `write`, unless it is NULL, goes before `send`. A failure is the path's, and the frame is lost
  * with it like any other. */
-static inline void post(struct fab_verbs_path *path, struct ibv_send_wr *write,
-                        struct ibv_send_wr *send, enum fab_work_kind kind, uint8_t buffer)
+__attribute__((always_inline)) static inline void post(struct fab_verbs_path *path,
+                                                       struct ibv_send_wr *write,
+                                                       struct ibv_send_wr *send,
+                                                       enum fab_work_kind kind, uint8_t buffer)
 {
     int requests = write ? 2 : 1;
     if (write) {
@@ -165,8 +167,7 @@ static void post_long(struct fab_verbs_path *path, const struct fab_parcel *parc
     post(path, writes ? &write : NULL, &send, buffered ? FAB_WORK_BUFFERED : FAB_WORK_SEND, buffer);
 }
 
-__attribute__((noinline)) static bool send_long(struct fab_verbs_path *path,
-                                                const struct fab_parcel *parcel)
+static bool send_long(struct fab_verbs_path *path, const struct fab_parcel *parcel)
 {
     size_t bytes = parcel->frame->header.bytes;
     bool writes = bytes > 0 && parcel->target && (parcel->target->ports >> path->remote_port & 1);
@@ -185,24 +186,33 @@ __attribute__((noinline)) static bool send_long(struct fab_verbs_path *path,
     return true;
 }
 
+static inline bool is_sending(const struct fab_verbs_path *path)
+{
+    return path->stage == FAB_PATH_CONNECTED && !path->outgoing.frame;
+}
+
+bool fab_verbs_send_inline(struct fab_path *base, struct fab_frame *frame)
+{
+    struct fab_verbs_path *path = fab_verbs_path_of(base);
+    if (!is_sending(path) || !has_room(path, 1))
+        return false;
+    frame->path_word = path->remote_handle;
+    struct ibv_sge place = {(uintptr_t)frame, sizeof *frame + frame->header.bytes, 0};
+    struct ibv_send_wr send;
+    prepare_send(&send, &place, 1, IBV_SEND_INLINE);
+    post(path, NULL, &send, FAB_WORK_SEND, 0);
+    return true;
+}
+
 bool fab_verbs_send(struct fab_path *base, const struct fab_parcel *parcel)
 {
     struct fab_verbs_path *path = fab_verbs_path_of(base);
-    uint32_t length = sizeof(struct fab_frame) + parcel->frame->header.bytes;
-    if (path->stage != FAB_PATH_CONNECTED || path->outgoing.frame)
-        return false;
-    if (length > path->pair.inline_max)
-        return send_long(path, parcel);
-    if (!has_room(path, 1))
-        return false;
+    if (sizeof(struct fab_frame) + parcel->frame->header.bytes > path->pair.inline_max)
+        return is_sending(path) && send_long(path, parcel);
 
     /* One piece costs a driver less than several, and needs no long list in each request. */
     struct fab_frame message[FAB_INLINE_MAX / sizeof(struct fab_frame)];
     copy_frame(path, message, parcel->frame, 0);
     fab_pieces_copy(message + 1, parcel->pieces, parcel->piece_count);
-    struct ibv_sge place = {(uintptr_t)message, length, 0};
-    struct ibv_send_wr send;
-    prepare_send(&send, &place, 1, IBV_SEND_INLINE);
-    post(path, NULL, &send, FAB_WORK_SEND, 0);
-    return true;
+    return fab_verbs_send_inline(base, message);
 }

@@ -104,6 +104,7 @@ void fab_verbs_path_free(struct fab_verbs_path *path);
 
 /* send.c */
 bool fab_verbs_send(struct fab_path *base, const struct fab_parcel *parcel);
+bool fab_verbs_send_inline(struct fab_path *base, struct fab_frame *frame);
 /* Sends a probe or a piece that waited for a completion. */
 void fab_verbs_resume(struct fab_verbs_path *path);
 
