@@ -6,9 +6,11 @@
 
 #include <mpi.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 
@@ -163,6 +165,13 @@ static void odd_places(void)
     MPI_Alltoallv((int[]){5}, ones, (int[8]){0}, MPI_INT, all, ones, (int[8]){0}, MPI_INT, WORLD);
     CHECK(all[0] == 5);
 
+    /* In place, the lists for sending mean nothing, and must not be read. */
+    const int *volatile nowhere = (const int *)sizeof(int);
+    for (int i = 0; i < size; i++)
+        all[i] = 10 * rank + i, displs[i] = i;
+    MPI_Alltoallv(MPI_IN_PLACE, nowhere, nowhere, MPI_INT, all, ones, displs, MPI_INT, WORLD);
+    CHECK(all[next] == 10 * next + rank);
+
     /* Both neighbors in a ring of one are the rank itself, and the blocks cross over. */
     MPI_Comm ring;
     MPI_Cart_create(MPI_COMM_SELF, 1, ones, ones, false, &ring);
@@ -203,6 +212,50 @@ static void threads(void)
         pthread_join(others[i], NULL);
         MPI_Comm_free(&comms[i]);
     }
+}
+
+static atomic_bool operation_runs, sweep_begins;
+
+static void ask_about_type(void *in, void *inout, MPI_Count *count, MPI_Datatype *type)
+{
+    (void)in, (void)inout, (void)count;
+    operation_runs = true;
+    while (!sweep_begins)
+        usleep(1000);
+    usleep(50000);
+    CHECK(MPI_Type_fromint(MPI_Type_toint(*type)) == *type);
+}
+
+/* Completing a generalized request looks at those that were freed. */
+static void *sweep_during_operation(void *request)
+{
+    while (!operation_runs)
+        usleep(1000);
+    sweep_begins = true;
+    MPI_Grequest_complete(*(MPI_Request *)request);
+    return NULL;
+}
+
+static void an_operation_may_call_the_layer(void)
+{
+    MPI_Datatype type;
+    MPI_Op op;
+    MPI_Request freed, generalized;
+    pthread_t other;
+    int value = 0, message;
+    MPI_Type_dup(MPI_INT, &type);
+    MPI_Op_create_c(ask_about_type, true, &op);
+    MPI_Irecv(&message, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &freed);
+    MPI_Request_free(&freed);
+    MPI_Grequest_start(NULL, NULL, NULL, NULL, &generalized);
+    CHECK(pthread_create(&other, NULL, sweep_during_operation, &generalized) == 0);
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, op, WORLD);
+    operation_runs = true;
+    pthread_join(other, NULL);
+    MPI_Wait(&generalized, MPI_STATUS_IGNORE);
+    MPI_Ssend(&value, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Op_free(&op);
+    MPI_Type_free(&type);
 }
 
 static void memory_and_handles(void)
@@ -309,6 +362,7 @@ int main(int argc, char **argv)
                  CASE(counts_beyond_an_int),
                  CASE(odd_places),
                  CASE(threads),
+                 CASE(an_operation_may_call_the_layer),
                  CASE(memory_and_handles),
                  CASE(refusals),
                  CASE(wait_for_nothing),

@@ -17,6 +17,7 @@ test_flushing_makes_room() { succeeds "$cases" flushing_makes_room; }
 test_counts_beyond_an_int() { succeeds "$cases" counts_beyond_an_int; }
 test_buffers_in_odd_places() { passes odd_places; }
 test_threads() { passes threads; }
+test_an_operation_may_call_the_layer() { passes an_operation_may_call_the_layer; }
 test_memory_and_handles() { passes memory_and_handles; }
 test_refusals_name_their_cause() { passes refusals; }
 

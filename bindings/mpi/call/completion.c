@@ -221,9 +221,8 @@ FUNCTION(Wait, MPI_Request *request, MPI_Status *status)
 {
     struct mpi_request *plain = plain_at(request);
     if (plain) {
-        fab_status outcome = fab_wait(plain->parts);
-        plain->cancelled = outcome == FAB_ERR_CANCELLED;
-        plain->error = plain->cancelled ? MPI_SUCCESS : mpi_from_fab(outcome);
+        plain->cancelled = false;
+        plain->error = mpi_request_wait_for_part(plain, 0, MPI_SUCCESS);
         plain->state = FINISHED;
         mpi_strays_deliver();
         if (plain->error || plain->form == PERSISTENT)

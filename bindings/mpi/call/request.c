@@ -41,18 +41,13 @@ int mpi_reserve_parts(struct mpi_request *call, int count)
     return mpi_scratch(call, count * sizeof(fab_request *), &call->parts);
 }
 
-/* `error` is the outcome so far, and the first failure is the one that counts. */
 static ALWAYS_INLINE int wait_for_parts(struct mpi_request *request, int error)
 {
     request->cancelled = false;
     for (int i = 0; i < request->part_count; i++) {
         if (UNLIKELY(error && error != MPI_ERR_TRUNCATE))
             fab_cancel(request->parts[i]);
-        fab_status status = fab_wait(&request->parts[i]);
-        if (status == FAB_ERR_CANCELLED)
-            request->cancelled = true;
-        else if (!error)
-            error = mpi_from_fab(status);
+        error = mpi_request_wait_for_part(request, i, error);
     }
     return error;
 }

@@ -165,6 +165,16 @@ int mpi_request_start(struct mpi_request *request);
 /* Whether finishing would not wait. It advances nothing. */
 bool mpi_request_is_ready(const struct mpi_request *request);
 
+/* `error` is the outcome so far, and the first failure is the one that counts. */
+static inline int mpi_request_wait_for_part(struct mpi_request *request, int part, int error)
+{
+    fab_status status = fab_wait(&request->parts[part]);
+    if (!UNLIKELY(status == FAB_ERR_CANCELLED))
+        return error ? error : mpi_from_fab(status);
+    request->cancelled = true;
+    return error;
+}
+
 /* Waits for a running request, and does the chores that follow. The outcome is its `error`. */
 void mpi_request_finish(struct mpi_request *request);
 

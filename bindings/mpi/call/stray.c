@@ -1,7 +1,12 @@
 #include "bindings/mpi/call/stray.h"
 
+#include <pthread.h>
+
 atomic_int mpi_stray_receives;
 
+/* Not the layer's lock: this one is held while fabcoll's is awaited, and an operation's function
+ * may want the layer's while it has fabcoll's. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct mpi_request *strays;
 static size_t stray_count, next_sweep;
 
@@ -16,7 +21,7 @@ static bool must_deliver(const struct mpi_request *request)
 static struct mpi_request *take(stray_test *test, const void *context)
 {
     struct mpi_request *taken = NULL;
-    mpi_lock();
+    pthread_mutex_lock(&lock);
     for (struct mpi_request **link = &strays, *stray; (stray = *link);) {
         if (!test(stray, context)) {
             link = &stray->next_stray;
@@ -30,7 +35,7 @@ static struct mpi_request *take(stray_test *test, const void *context)
     }
     /* Sweeping at each doubling keeps the cost for one stray constant. */
     next_sweep = 2 * stray_count;
-    mpi_unlock();
+    pthread_mutex_unlock(&lock);
     return taken;
 }
 
@@ -63,12 +68,12 @@ void mpi_strays_sweep(void)
 
 void mpi_stray_adopt(struct mpi_request *request)
 {
-    mpi_lock();
+    pthread_mutex_lock(&lock);
     request->next_stray = strays;
     strays = request;
     mpi_stray_receives += must_deliver(request);
     bool due = ++stray_count > next_sweep || request->generalized;
-    mpi_unlock();
+    pthread_mutex_unlock(&lock);
     if (due)
         mpi_strays_sweep();
 }

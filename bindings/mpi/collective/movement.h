@@ -161,7 +161,8 @@ static ALWAYS_INLINE int mpi_alltoallv(struct mpi_request *call, const struct mp
     const struct mpi_type *type = mpi_type_if_plain(send->type);
     int size = call->comm->size;
     if (type && recv->type == send->type && size <= FEW_RANKS && send->counts.at &&
-        send->offsets.at && recv->counts.at && recv->offsets.at && mpi_is_modest(recv->base, 0)) {
+        send->offsets.at && recv->counts.at && recv->offsets.at && mpi_is_modest(send->base, 0) &&
+        mpi_is_modest(recv->base, 0)) {
         size_t lists[4][FEW_RANKS];
         MPI_Count all_bits = 0;
         for (int rank = 0; rank < size; rank++) {
