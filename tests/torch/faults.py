@@ -217,6 +217,13 @@ def test_the_last_data_arrives_though_its_sender_is_ending(rank):
 
 
 @ranks(0, 0)
+def test_a_time_out_of_zero_is_none(rank):
+    time.sleep(0.2 * rank)
+    join(timedelta(0))
+    dist.barrier()
+
+
+@ranks(0, 0)
 def test_a_forked_child_leaves_the_group_alone(rank):
     join()
     dist.barrier(async_op=True).get_future().wait()

@@ -5,6 +5,7 @@ no key is trusted to be fresh. Each rank posts a random name, rank 0 answers und
 random name for the meeting, and all else goes under that.
 """
 
+import math
 import secrets
 import time
 import zlib
@@ -21,7 +22,7 @@ class Meeting:
         self._size = size
         self._timeout = timeout
         self._note = note
-        self._deadline = time.monotonic() + timeout.total_seconds()
+        self._deadline = self._next_deadline()
         self._round = 0
         self._name = secrets.token_hex()
         if rank == 0:
@@ -32,7 +33,7 @@ class Meeting:
     def allgather(self, mine: bytes) -> bytes:
         """Rank 0 joins the parts, so that each other rank asks the store only once."""
         self._round += 1
-        self._deadline = time.monotonic() + self._timeout.total_seconds()
+        self._deadline = self._next_deadline()
         whole = f"{self._name}/{self._round}/all"
         self._post(self._part(self._rank), mine)
         if self._rank > 0:
@@ -44,6 +45,10 @@ class Meeting:
         joined = b"".join(self._store.get(part) for part in parts)
         self._post(whole, zlib.compress(joined, 1))  # it is mostly zeros
         return joined
+
+    def _next_deadline(self) -> float:
+        """To torch, a time-out of 0 is none."""
+        return time.monotonic() + (self._timeout.total_seconds() or math.inf)
 
     def _knock(self) -> None:
         answer = f"answer/{self._name}"
