@@ -24,6 +24,7 @@ __attribute__((target("avx2"))) static void copy_lines(char *into, const char *f
             _mm256_store_si256((void *)(into + HALF), high);
         }
     }
+    /* Streaming stores are outside x86's order, so a release would not wait for them. */
     if (past_cache)
         _mm_sfence();
 }

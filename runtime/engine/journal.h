@@ -1,6 +1,10 @@
 /* A rank's journal: its recent calls, and what it waits for. It lies in a memfd, which `fabinfo
  * job` opens through /proc. So reading it needs no help from the rank, which may be stopped, and
- * the kernel lets only the rank's owner do it. A reader takes no lock, and must trust no field. */
+ * the kernel lets only the rank's owner do it. A reader takes no lock, and must trust no field.
+ *
+ * Nothing orders the rank's stores, so that a call pays for no barrier. A copy of a running rank's
+ * journal may therefore be torn, on x86 as on Arm. That of a rank that is stopped, or waits, is
+ * whole: only those are diagnosed. */
 #ifndef FAB_RUNTIME_ENGINE_JOURNAL_H
 #define FAB_RUNTIME_ENGINE_JOURNAL_H
 

@@ -77,7 +77,8 @@ static bool fits(const struct shm_link *shm, struct position end)
            end.bytes - shm->freed.bytes <= shm->hub->ring_bytes;
 }
 
-/* The loads acquire: the peer has finished reading what we are about to overwrite. */
+/* The loads acquire: the peer has finished reading what we are about to overwrite. It stores the
+ * slots last and we load them first, so the bytes are at least as new. */
 static bool fits_now(struct shm_link *shm, struct position end)
 {
     shm->freed.slots = atomic_load(&shm->out->slots_read);
@@ -89,8 +90,10 @@ static bool make_room(struct shm_link *shm, struct position end)
 {
     if (fits(shm, end) || fits_now(shm, end))
         return true;
+    /* The reader clears this before it rings, so a ring is still to come. */
     if (atomic_load(&shm->out->writer_waits))
         return false;
+    /* Sequentially consistent, with the loads that follow: see receive_fragment(). */
     atomic_store(&shm->out->writer_waits, true);
     return fits_now(shm, end);
 }
@@ -119,11 +122,13 @@ static bool receive_fragment(struct shm_link *shm)
 {
     struct queue *in = shm->in;
     struct slot *slot = &in->slots[shm->read.slots % SLOTS];
+    /* Acquire: Arm might otherwise read the header or the payload before the flag. */
     if (atomic_load_explicit(&slot->number, memory_order_acquire) != shm->read.slots + 1)
         return false;
 
     const char *payload = step_over(in, shm->hub->ring_bytes, &shm->read, slot->header.bytes);
     shm->link.sink->deliver(shm->link.sink, &slot->header, payload);
+    /* Release: delivery has read the payload before the writer may reuse its place. */
     atomic_store_explicit(&in->bytes_read, shm->read.bytes, memory_order_release);
     /* Sequentially consistent: either the writer sees the room, or we see that it waits. */
     atomic_store(&in->slots_read, shm->read.slots);
@@ -161,6 +166,7 @@ bool fab_shm_can_pull(void)
     return scope == '0' && read_process(getpid(), &copy, (uintptr_t)&scope, 1);
 }
 
+/* Relaxed: after a stale answer the pull fails, and fragments follow. */
 static bool lending_works(struct fab_link *link)
 {
     return !atomic_load_explicit(&fab_container_of(link, struct shm_link, link)->out->lending_ended,
@@ -172,7 +178,8 @@ static bool pull(struct fab_link *link, void *into, uint64_t address, size_t byt
     struct shm_link *shm = fab_container_of(link, struct shm_link, link);
     if (!read_process(shm->process, into, address, bytes))
         atomic_store(&shm->in->lending_ended, true);
-    /* If we read what the lender wrote after a recall, then we see the recall too. */
+    /* If we read what the lender wrote after a recall, then we see the recall too. The kernel's
+     * loads are this processor's, so the fence keeps them before the next. */
     atomic_thread_fence(memory_order_acquire);
     return !atomic_load(&shm->in->lending_ended);
 }
@@ -180,6 +187,7 @@ static bool pull(struct fab_link *link, void *into, uint64_t address, size_t byt
 static void recall(struct fab_link *link)
 {
     atomic_store(&fab_container_of(link, struct shm_link, link)->out->lending_ended, true);
+    /* The store alone would let the application's later writes to the buffer overtake it. */
     atomic_thread_fence(memory_order_seq_cst);
 }
 
