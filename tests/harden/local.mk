@@ -1,5 +1,6 @@
 check_PROGRAMS += tests/harden/failing_setup tests/harden/soak
-TESTS += tests/harden/failing_setup tests/harden/soak.sh
+TESTS += tests/harden/failing_setup tests/harden/pmix_leaks.sh tests/harden/soak.sh
+EXTRA_DIST += tests/harden/pmix_leaks.sh
 EXTRA_DIST += tests/harden/races tests/harden/soak.sh tests/harden/tsan.h
 
 tests_harden_soak_SOURCES = tests/harden/soak.c tests/harden/usage.c tests/harden/usage.h

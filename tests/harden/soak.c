@@ -1,12 +1,13 @@
-/* usage: soak SECONDS [communicators]
+/* usage: soak SECONDS [leak | threads]
  *
  * Seeded random calls of all kinds, on communicators and memory that come and go. Every result is
- * checked, and what each rank holds must not grow. With "communicators" those are never freed, to
- * show that growth is found. */
+ * checked, and what each rank holds must not grow. With "leak" no communicator is freed, to
+ * show that growth is found. With "threads" a few threads run one lap each, all at once. */
 #include "tests/collectives/trial.h"
 #include "tests/harden/usage.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +30,9 @@ static const struct gauge {
     {"KiB resident", usage_resident_kib, 8192, true},
 };
 
-static fab_comm *world;
-static bool leaks;
-static uint64_t rounds, calls;
+static bool leaks, threaded;
+static _Thread_local fab_comm *world;
+static _Thread_local uint64_t rounds, calls;
 
 /* NULL on a rank that is left out. */
 static fab_comm *make_comm(uint64_t random)
@@ -39,14 +40,16 @@ static fab_comm *make_comm(uint64_t random)
     int rank = fab_comm_rank(world), size = fab_comm_size(world), ranks[RANKS_MAX];
     int odd_one = (int)random_below(&random, size);
     fab_comm *comm = NULL;
-    switch (random_below(&random, 4)) {
+    /* A shrink also decides whom fab_finalize waits for, so ranks must agree on the order of all.
+     */
+    switch (random_below(&random, threaded ? 3 : 4)) {
     case 0:
         SUCCEEDS(fab_comm_dup(world, &comm));
         break;
     case 1:
         SUCCEEDS(fab_comm_split(world, rank == odd_one, -rank, &comm));
         break;
-    case 2:
+    case 3:
         SUCCEEDS(fab_comm_shrink(world, &comm));
         break;
     default:
@@ -121,7 +124,8 @@ static void abort_a_comm(int quitter)
 static void run_round(void)
 {
     uint64_t seed = ++rounds, random = random_bits(&seed);
-    snprintf(failure_context, sizeof failure_context, "in round %" PRIu64, rounds);
+    if (!threaded)
+        snprintf(failure_context, sizeof failure_context, "in round %" PRIu64, rounds);
     fab_comm *comm = make_comm(random_bits(&random));
     run_trials(world, random_bits(&random));
     if (rounds % ROUNDS_LEAST == 1)
@@ -153,6 +157,26 @@ static void run_lap(double until)
     }
 }
 
+static void *run_own_lap(void *comm)
+{
+    world = comm;
+    run_lap(0);
+    SUCCEEDS(fab_comm_free(world));
+    return NULL;
+}
+
+static void run_threads(void)
+{
+    pthread_t threads[3];
+    for (size_t i = 0; i < LENGTH(threads); i++) {
+        fab_comm *own;
+        SUCCEEDS(fab_comm_dup(world, &own));
+        CHECK(pthread_create(&threads[i], NULL, run_own_lap, own) == 0);
+    }
+    for (size_t i = 0; i < LENGTH(threads); i++)
+        CHECK(pthread_join(threads[i], NULL) == 0);
+}
+
 /* Caches fill and empty, so growth is when the last third never gets down to the first's peak. */
 static bool stays_flat(const struct gauge *gauge, const size_t samples[LAPS])
 {
@@ -173,13 +197,19 @@ int main(int argc, char **argv)
 {
     char *end = NULL;
     double seconds = argc > 1 ? strtod(argv[1], &end) : 0;
-    if (!end || *end || argc > 3 || (argc > 2 && strcmp(argv[2], "communicators") != 0)) {
-        fputs("usage: soak SECONDS [communicators]\n", stderr);
+    leaks = argc == 3 && strcmp(argv[2], "leak") == 0;
+    threaded = argc == 3 && strcmp(argv[2], "threads") == 0;
+    if (!end || *end || argc > 2 + (leaks || threaded)) {
+        fputs("usage: soak SECONDS [leak | threads]\n", stderr);
         return 2;
     }
-    leaks = argc > 2;
     SUCCEEDS(fab_init(NULL, &world));
     CHECK(fab_comm_size(world) > 1 && fab_comm_size(world) <= RANKS_MAX);
+    if (threaded) {
+        run_threads();
+        SUCCEEDS(fab_finalize(world));
+        return 0;
+    }
 
     size_t samples[LENGTH(gauges)][LAPS];
     double start = seconds_now();

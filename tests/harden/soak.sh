@@ -27,9 +27,14 @@ test_soak() {
     [ $failed = 0 ]
 }
 
+test_threads() {
+    FABCOLL_TRANSPORT=shm FABCOLL_PROGRESS_THREAD=1 succeeds fabrun -np 3 "$soak" 0 threads
+    FABCOLL_TRANSPORT=tcp FABCOLL_PROGRESS_THREAD=1 succeeds fabrun -np 2 "$soak" 0 threads
+}
+
 test_growth_is_found() {
     [ -z "${SANITIZED:-}" ] || omit "the sanitizers have their own heap"
-    run fabrun -np 2 "$soak" 0 communicators
+    run fabrun -np 2 "$soak" 0 leak
     expect_status 1
     expect_match out 'mappings GROWING'
     expect_match out 'heap GROWING'
