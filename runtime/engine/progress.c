@@ -330,12 +330,15 @@ void fab_progress_attend(struct fab_engine *engine, bool attending)
 
 fab_status fab_progress_thread_start(struct fab_engine *engine)
 {
+    /* The other threads, and the new one, read all three fields. */
+    fab_lock(&engine->net.lock);
     engine->work_arrived = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     engine->progress_thread_runs = true;
     fab_status status =
         fab_thread_start(&engine->progress_thread, "fab-progress", drive_in_background, engine);
     if (status != FAB_OK)
         engine->progress_thread_runs = false;
+    fab_unlock(&engine->net.lock);
     return status;
 }
 
