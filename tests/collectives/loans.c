@@ -57,6 +57,26 @@ static void allocated_buffers_are_summed(void)
     printf("views %d\n", count_views());
 }
 
+/* Rank 1's result goes where rank 0 has yet to read its block. */
+static void a_result_may_land_on_a_lent_block(void)
+{
+    fab_mem *mem;
+    fab_request *request;
+    fab_opts opts = non_blocking(&request);
+    int32_t *numbers = allocate_numbers((size_t)size * COUNT, &mem);
+    for (int block = 0; block < size; block++)
+        fill(numbers + (size_t)block * COUNT, COUNT, block);
+    SUCCEEDS(fab_barrier(world, NULL));
+    if (rank > 0)
+        await("offered");
+    SUCCEEDS(fab_reduce_scatter(world, numbers, numbers, COUNT, FAB_I32, FAB_SUM, &opts));
+    announce(rank == 0 ? "offered" : "started");
+    if (rank == 0)
+        await("started");
+    SUCCEEDS(fab_wait(&request));
+    check_sums(numbers, COUNT, rank);
+}
+
 static void freed_memory_comes_back_as_zeros(void)
 {
     fab_mem *mems[8] = {0};
@@ -105,6 +125,7 @@ static void a_loan_is_recalled(void)
 
 const struct scenario loan_scenarios[] = {
     SCENARIO(allocated_buffers_are_summed),
+    SCENARIO(a_result_may_land_on_a_lent_block),
     SCENARIO(freed_memory_comes_back_as_zeros),
     SCENARIO(a_loan_is_recalled),
     {0},

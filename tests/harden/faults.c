@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <ifaddrs.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -261,6 +262,11 @@ STAND_IN(FILE *, fopen, const char *path, const char *mode)
     return fails("fopen", EMFILE) ? NULL : fopen(path, mode);
 }
 
+STAND_IN(void *, tsearch, const void *key, void **root, int (*compare)(const void *, const void *))
+{
+    return fails("tsearch", ENOMEM) ? NULL : tsearch(key, root, compare);
+}
+
 /* Taking a descriptor out needs no memory, and so never fails. */
 STAND_IN(int, epoll_ctl, int epoll, int change, int fd, struct epoll_event *event)
 {
@@ -307,6 +313,7 @@ SYSTEM_CALL(int, connect, EADDRNOTAVAIL, (fd, to, length), int fd, const struct 
             socklen_t length)
 SYSTEM_CALL(int, epoll_create1, EMFILE, (flags), int flags)
 SYSTEM_CALL(int, eventfd, EMFILE, (count, flags), unsigned count, int flags)
+SYSTEM_CALL(int, fallocate, ENOSPC, (fd, mode, at, bytes), int fd, int mode, off_t at, off_t bytes)
 SYSTEM_CALL(int, fstat, ENOMEM, (fd, facts), int fd, struct stat *facts)
 SYSTEM_CALL(int, ftruncate, EFBIG, (fd, bytes), int fd, off_t bytes)
 SYSTEM_CALL(int, getifaddrs, EMFILE, (list), struct ifaddrs **list)
