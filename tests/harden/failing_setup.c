@@ -3,6 +3,7 @@
  *
  * Ranks are threads on fake hosts, and each run is a process. FABCOLL_LOG=warn lists the runs. */
 #include "base/status.h"
+#include "runtime/os/fork.h"
 #include "tests/fake/job.h"
 #include "tests/harden/faults.h"
 #include "tests/harden/usage.h"
@@ -269,7 +270,7 @@ static void sweep_plan(const struct plan *swept, int *flaws)
         int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : RUN_FAILED;
         runs += outcome == RUN_STRUCK;
         *flaws += outcome != RUN_STRUCK && outcome != RUN_SPARED;
-        series += (outcome == RUN_SPARED && series_of[slot] == series) || *flaws > 100;
+        series += (outcome == RUN_SPARED && series_of[slot] == series) || *flaws > 10;
     }
     printf("# %d faults with transport=%s\n", runs, plan->settings[0][1]);
     REQUIRE(runs >= plan->least_runs);
@@ -288,6 +289,9 @@ SCENARIO(each_call_of_set_up_fails)
          FAB_TRANSPORT_SHM | FAB_TRANSPORT_TCP,
          4},
     };
+    /* The table of sockets lasts as long as the process, so it is made before the count begins. */
+    fab_fork_hold();
+    fab_fork_release(1000);
     int flaws = 0;
     for (size_t i = 0; i < FAB_LENGTH(plans); i++) {
         if (i == 0 || thorough)

@@ -26,6 +26,13 @@ enum { PLACES_MAX = 1 << 18, HOLDINGS_MAX = 4096, FRAMES_MAX = 32, FRAMES_OF_A_P
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static struct holding {
+    const char *call;
+    uintptr_t handle;
+    void *caller;
+} holdings[HOLDINGS_MAX];
+static int holding_count;
+
 /* ---- Where to strike ---- */
 
 static _Atomic uint64_t *struck_places; /* a hash set that all runs share */
@@ -37,6 +44,7 @@ static _Thread_local bool armed;
 void faults_begin_sweep(bool every_call)
 {
     counts_visits = every_call;
+    holding_count = 0;
     struck_places = mmap(NULL, PLACES_MAX * sizeof *struck_places, PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (struck_places == MAP_FAILED)
@@ -113,13 +121,6 @@ void faults_describe(FILE *file)
 }
 
 /* ---- What the library holds ---- */
-
-static struct holding {
-    const char *call;
-    uintptr_t handle;
-    void *caller;
-} holdings[HOLDINGS_MAX];
-static int holding_count;
 
 static void hold(const char *call, uintptr_t handle, void *caller)
 {

@@ -25,7 +25,8 @@ void faults_arm(int series, bool lasting);
 struct fault faults_struck(void);
 void faults_describe(FILE *file);
 
-/* Prints the blocks, mappings and threads that the library still holds. Returns their number. */
+/* Prints the blocks, mappings and threads that the library has taken since the sweep began, and
+ * still holds. Returns their number. */
 int faults_list_leaks(FILE *file);
 
 #endif
