@@ -72,16 +72,18 @@ in_rocelab() {
 
 # lab_record FUNCTION...: runs each in its own folder, and prints its status and output on one line.
 lab_record() {
-    local lab_check
+    local lab_check lab_begun
     set +e
     for lab_check; do
         mkdir "$lab_check"
+        lab_begun=$SECONDS
         (
             set -e
             cd "$lab_check"
             "$lab_check"
         ) >"$lab_check.log" 2>&1
         echo "lab-result $lab_check $? $(base64 -w 0 "$lab_check.log")"
+        echo "# test took $((SECONDS - lab_begun)) s: rocelab $lab_check"
     done
 }
 
@@ -94,7 +96,7 @@ lab_replay() {
             exit "$status"
         fi
     done <<<"$3"
-    grep -v '^lab-result ' <<<"$3" || :
+    grep -Ev '^(lab-result|# test took) ' <<<"$3" || :
     exit $(($2 == 77 ? 77 : 1))
 }
 
@@ -111,6 +113,7 @@ rocelab_tests() {
     lab_output=$(cd "$lab_folder" && in_rocelab "$1" "$2" lab_record "${lab_checks[@]}" 2>&1)
     lab_status=$?
     rm -rf "$lab_folder"
+    grep '^# test took ' <<<"$lab_output" || :
     for lab_check in "${lab_checks[@]}"; do
         eval "test_$lab_check() { lab_replay $lab_check $lab_status ${lab_output@Q}; }"
     done
