@@ -42,6 +42,7 @@ include tests/boot/local.mk
 include tests/collectives/local.mk
 include tests/fake/local.mk
 include tests/harden/local.mk
+include tests/fuzz/local.mk
 include tests/info/local.mk
 include tests/chaos/local.mk
 include tests/labs/local.mk

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGITS_MAX = 18 };
+enum { DIGITS_MAX = 18, BRACKETS_MAX = 16 };
 
 struct range {
     uint64_t first, last;
@@ -84,12 +84,15 @@ static fab_status measure_brackets(const char *item, const char **at, uint64_t *
 static fab_status check_item(const char *item, uint64_t *total)
 {
     uint64_t names = 1;
-    size_t longest = 0;
+    size_t longest = 0, brackets = 0;
     for (const char *at = item; *at; at++) {
         uint64_t count = 1;
         int width = 1;
         if (*at == ']')
             return fab_fail(FAB_ERR_SETTING, "\"%.100s\" has a ] without a [", item);
+        if (*at == '[' && ++brackets > BRACKETS_MAX)
+            return fab_fail(FAB_ERR_SETTING, "\"%.100s\" is past the limit of %d pairs of brackets",
+                            item, BRACKETS_MAX);
         if (*at == '[')
             FAB_TRY(measure_brackets(item, &at, &count, &width));
         names *= count;
@@ -102,6 +105,21 @@ static fab_status check_item(const char *item, uint64_t *total)
                         item, FAB_HOSTLIST_NAME_MAX);
     *total += *item ? names : 0;
     return FAB_OK;
+}
+
+/* Inner brackets are read again for each number of the outer, and so must be no longer than their
+ * numbers make them. */
+static char *without_blanks_in_brackets(char *item)
+{
+    char *out = item;
+    bool inside = false;
+    for (const char *in = item; *in; in++) {
+        inside = *in == '[' || (inside && *in != ']');
+        if (!inside || (*in != ' ' && *in != '\t'))
+            *out++ = *in;
+    }
+    *out = '\0';
+    return item;
 }
 
 /* Visits every name that continues the first `length` characters of expansion->name. */
@@ -140,7 +158,7 @@ fab_status fab_hostlist_expand(const char *list, fab_hostlist_fn *visit, void *c
     struct expansion expansion = {.visit = visit, .context = context};
     memcpy(copy, list, strlen(list) + 1);
     for (char *rest = copy, *item; status == FAB_OK && (item = fab_hostlist_next_item(&rest));)
-        status = *item ? expand(&expansion, 0, item) : FAB_OK;
+        status = *item ? expand(&expansion, 0, without_blanks_in_brackets(item)) : FAB_OK;
     free(copy);
     return status;
 }

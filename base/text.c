@@ -108,6 +108,11 @@ static size_t utf16_to_utf8(const unsigned char *in, size_t bytes, unsigned char
     return length;
 }
 
+static bool begins_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 static void normalize(char *text)
 {
     static const struct {
@@ -117,10 +122,12 @@ static void normalize(char *text)
     char *out = text;
     while (*text) {
         size_t i = 0;
-        while (i < FAB_LENGTH(changes) && strncmp(text, changes[i].from, strlen(changes[i].from)))
+        while (i < FAB_LENGTH(changes) && !begins_with(text, changes[i].from))
             i++;
         if (i == FAB_LENGTH(changes)) {
-            *out++ = *text++;
+            size_t plain = 1 + strcspn(text + 1, "\r\xef\xc2");
+            out = (char *)memmove(out, text, plain) + plain;
+            text += plain;
         } else {
             text += strlen(changes[i].from);
             out = mempcpy(out, changes[i].to, strlen(changes[i].to));
@@ -129,19 +136,22 @@ static void normalize(char *text)
     *out = '\0';
 }
 
-static fab_status read_bytes(const char *path, const char *what, size_t limit, unsigned char *raw,
-                             size_t *bytes)
+/* A pipe does not tell its size, so the buffer grows until there is one byte too many. */
+static fab_status read_bytes(FILE *file, const char *path, const char *what, size_t limit,
+                             unsigned char **raw, size_t *bytes)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return fab_fail_errno("cannot open the %s %s", what, path);
-    *bytes = fread(raw, 1, limit + 1, file);
-    fab_status status = ferror(file) ? fab_fail_errno("cannot read the %s %s", what, path) : FAB_OK;
-    fclose(file);
-    if (status == FAB_OK && *bytes > limit)
-        return fab_fail(FAB_ERR_SETTING, "the %s %s is larger than the limit of %zu bytes", what,
-                        path, limit);
-    return status;
+    for (size_t room = 0; *bytes == room;) {
+        if (room > limit)
+            return fab_fail(FAB_ERR_SETTING, "the %s %s is larger than the limit of %zu bytes",
+                            what, path, limit);
+        room = fab_min(fab_max(8 * room, 16 * FAB_KIB), limit + 1);
+        unsigned char *larger = realloc(*raw, room);
+        if (!larger)
+            return fab_fail_memory(what);
+        *raw = larger;
+        *bytes += fread(larger + *bytes, 1, room - *bytes, file);
+    }
+    return ferror(file) ? fab_fail_errno("cannot read the %s %s", what, path) : FAB_OK;
 }
 
 static fab_status decode(const char *path, const char *what, const unsigned char *raw, size_t bytes,
@@ -166,11 +176,13 @@ static fab_status decode(const char *path, const char *what, const unsigned char
 
 fab_status fab_text_read_file(const char *path, const char *what, size_t limit, char **text)
 {
-    unsigned char *raw = malloc(limit + 1);
-    if (!raw)
-        return fab_fail_memory(what);
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return fab_fail_errno("cannot open the %s %s", what, path);
+    unsigned char *raw = NULL;
     size_t bytes = 0;
-    fab_status status = read_bytes(path, what, limit, raw, &bytes);
+    fab_status status = read_bytes(file, path, what, limit, &raw, &bytes);
+    fclose(file);
     if (status == FAB_OK)
         status = decode(path, what, raw, bytes, text);
     free(raw);

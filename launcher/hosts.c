@@ -31,11 +31,21 @@ static bool is_ipv6_address(const char *name)
     return inet_pton(AF_INET6, address, &parsed) == 1;
 }
 
+static fab_status check_length(const char *name)
+{
+    if (name && strnlen(name, FAB_HOSTLIST_NAME_MAX + 1) > FAB_HOSTLIST_NAME_MAX)
+        return fab_fail(FAB_ERR_SETTING, "\"%.40s...\" is longer than the limit of %d characters",
+                        name, FAB_HOSTLIST_NAME_MAX);
+    return FAB_OK;
+}
+
 /* Both go on the remote shell's command line, where a leading dash would make an option. */
 fab_status fab_hosts_check_names(const char *name, const char *user)
 {
+    FAB_TRY(check_length(name));
+    FAB_TRY(check_length(user));
     bool plain = is_made_of(name, NAME_CHARACTERS) && !is_made_of(name, DIGITS) && *name != '-' &&
-                 *name != '.' && strlen(name) <= FAB_HOSTLIST_NAME_MAX;
+                 *name != '.';
     if (!plain && !is_ipv6_address(name))
         return fab_fail(FAB_ERR_SETTING, "\"%.100s\" is not a host name or address", name);
     if (user && (!*user || *user == '-' || !is_made_of(user, NAME_CHARACTERS "@")))

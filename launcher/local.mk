@@ -1,5 +1,5 @@
-bin_PROGRAMS += launcher/fabrun
-launcher_fabrun_SOURCES = \
+noinst_LTLIBRARIES += launcher/liblauncher.la
+launcher_liblauncher_la_SOURCES = \
 	launcher/aggregators.c launcher/aggregators.h \
 	launcher/allocation.c launcher/allocation.h \
 	launcher/binding.c launcher/binding.h \
@@ -20,7 +20,6 @@ launcher_fabrun_SOURCES = \
 	launcher/keeper.c launcher/keeper.h \
 	launcher/loop.c launcher/loop.h \
 	launcher/machine.c launcher/machine.h \
-	launcher/main.c \
 	launcher/notice.c launcher/notice.h \
 	launcher/options.c launcher/options.h \
 	launcher/output.c launcher/output.h \
@@ -37,6 +36,11 @@ launcher_fabrun_SOURCES = \
 	launcher/topology.c launcher/topology.h \
 	launcher/uplink.c launcher/uplink.h \
 	launcher/verdict.c launcher/verdict.h
-launcher_fabrun_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
-launcher_fabrun_LDADD = topo/libtopo.la base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
+launcher_liblauncher_la_CPPFLAGS = $(AM_CPPFLAGS) $(PMIX_CFLAGS) $(HWLOC_CFLAGS) $(EVENT_CFLAGS)
+launcher_liblauncher_la_LIBADD = topo/libtopo.la base/libbase.la $(PMIX_LIBS) $(HWLOC_LIBS) $(EVENT_LIBS)
+
+bin_PROGRAMS += launcher/fabrun
+launcher_fabrun_SOURCES = launcher/main.c
+launcher_fabrun_CPPFLAGS = $(launcher_liblauncher_la_CPPFLAGS)
+launcher_fabrun_LDADD = launcher/liblauncher.la
 dist_man_MANS += launcher/fabrun.1

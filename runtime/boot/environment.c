@@ -37,8 +37,19 @@ static int64_t number_of(const char *name)
     return fab_text_to_count(value_of(name).text, INT64_MAX, &number) ? (int64_t)number : -1;
 }
 
+/* value_of() would cut it short. */
+static fab_status check_length(const char *name)
+{
+    const char *text = getenv(name);
+    if (text && strlen(text) >= sizeof(struct value))
+        return fab_fail(FAB_ERR_BOOTSTRAP, "%s is longer than %zu bytes", name,
+                        sizeof(struct value) - 1);
+    return FAB_OK;
+}
+
 static fab_status read_number(const char *name, int least, int most, int *value)
 {
+    FAB_TRY(check_length(name));
     int64_t number = number_of(name);
     if (number < least || number > most)
         return fab_fail(FAB_ERR_BOOTSTRAP, "%s is \"%s\", but must be a number from %d to %d", name,
@@ -78,6 +89,7 @@ fab_status fab_environment_read_torch(struct fab_torch_variables *torch)
     FAB_TRY(read_number("MASTER_PORT", 1, UINT16_MAX, &port));
     torch->port = (uint16_t)port;
 
+    FAB_TRY(check_length("MASTER_ADDR"));
     struct value host = value_of("MASTER_ADDR");
     int length = (int)strlen(host.text);
     int brackets = host.text[0] == '[' && host.text[length - 1] == ']';

@@ -46,7 +46,7 @@ static void read_settings(const struct tool_arguments *arguments)
     if (given.attached) {
         set_key(fgets(line, sizeof line, stdin) ? line : "");
     } else if (given.key_file) {
-        accept_input(fab_text_read_file(given.key_file, "the key file", sizeof line, &text));
+        accept_input(fab_text_read_file(given.key_file, "key file", sizeof line, &text));
         set_key(text);
         free(text);
     }
