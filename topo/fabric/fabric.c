@@ -5,13 +5,13 @@
 
 static fab_status make_room(void *array, int count, size_t item_bytes, int most, const char *what)
 {
-    if (count == most)
-        return fab_fail(FAB_ERR_SETTING, "the fabric is past the limit of %d %s", most, what);
+    FAB_TRY(fab_fabric_check_count(count, most, what));
     return fab_array_grow(array, count, item_bytes);
 }
 
 fab_status fab_fabric_add_switch(struct fab_fabric *fabric, const char *id, const char *name)
 {
+    FAB_TRY(fab_fabric_check_name(id));
     FAB_TRY(make_room(&fabric->switches, fabric->switch_count, sizeof *fabric->switches,
                       FAB_FABRIC_SWITCHES_MAX, "switches"));
     struct fab_fabric_switch *added = &fabric->switches[fabric->switch_count++];

@@ -9,6 +9,7 @@ enum {
     FAB_FABRIC_SWITCHES_MAX = 1 << 14,
     FAB_FABRIC_LINKS_MAX = 1 << 18, /* of host ports, and again of cables */
     FAB_FABRIC_RAILS_MAX = 64,      /* ports on one host */
+    FAB_FABRIC_NAME_MAX = 255,      /* characters of an id, a name or a description */
     FAB_FABRIC_TIERS = 8,           /* any higher switch counts as of the last */
 };
 

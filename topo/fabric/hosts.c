@@ -21,6 +21,12 @@ static int compare_without_domain(const char *a, const char *b)
     return order ? order : (left > right) - (left < right);
 }
 
+static int compare_hosts(const char *a, const char *b)
+{
+    int order = compare_without_domain(a, b);
+    return order ? order : strcasecmp(a, b);
+}
+
 int fab_fabric_device_number(const char *device)
 {
     bool from_one = strncmp(device, "HCA-", 4) == 0;
@@ -36,9 +42,7 @@ int fab_fabric_device_number(const char *device)
 static int by_host_and_device(const void *a, const void *b)
 {
     const struct fab_fabric_port *left = a, *right = b;
-    int order = compare_without_domain(left->host_name, right->host_name);
-    if (!order)
-        order = strcasecmp(left->host_name, right->host_name);
+    int order = compare_hosts(left->host_name, right->host_name);
     if (!order)
         order = fab_fabric_device_number(left->device) - fab_fabric_device_number(right->device);
     if (!order)
@@ -72,22 +76,28 @@ fab_status fab_fabric_gather_hosts(struct fab_fabric *fabric)
     return FAB_OK;
 }
 
+static bool is_namesake(const struct fab_fabric *fabric, int host, const char *name)
+{
+    return host >= 0 && host < fabric->host_count &&
+           compare_without_domain(fabric->hosts[host].name, name) == 0;
+}
+
 int fab_fabric_find_host(const struct fab_fabric *fabric, const char *name)
 {
     int first = 0;
     for (int end = fabric->host_count; first < end;) {
-        int middle = (first + end) / 2;
-        if (compare_without_domain(fabric->hosts[middle].name, name) < 0)
+        int middle = (first + end) / 2, order = compare_hosts(fabric->hosts[middle].name, name);
+        if (order == 0)
+            return middle;
+        if (order < 0)
             first = middle + 1;
         else
             end = middle;
     }
-    int host = first;
-    for (; host < fabric->host_count && !compare_without_domain(fabric->hosts[host].name, name);
-         host++)
-        if (strcasecmp(fabric->hosts[host].name, name) == 0)
-            return host;
-    return host == first + 1 ? first : -1;
+    /* Those that differ from it only in the domain stand round the place where it would be. */
+    int host = is_namesake(fabric, first, name) ? first : first - 1;
+    bool alone = !is_namesake(fabric, host - 1, name) && !is_namesake(fabric, host + 1, name);
+    return alone && is_namesake(fabric, host, name) ? host : -1;
 }
 
 const struct fab_fabric_port *fab_fabric_port_on(const struct fab_fabric_host *host, int rail)

@@ -19,6 +19,21 @@ fab_status fab_array_grow(void *array, int count, size_t item_bytes)
     return FAB_OK;
 }
 
+fab_status fab_fabric_check_count(int count, int most, const char *what)
+{
+    if (count >= most)
+        return fab_fail(FAB_ERR_SETTING, "the fabric is past the limit of %d %s", most, what);
+    return FAB_OK;
+}
+
+fab_status fab_fabric_check_name(const char *name)
+{
+    if (strlen(name) > FAB_FABRIC_NAME_MAX)
+        return fab_fail(FAB_ERR_SETTING, "\"%.40s...\" is longer than the limit of %d characters",
+                        name, FAB_FABRIC_NAME_MAX);
+    return FAB_OK;
+}
+
 struct numbered {
     const char *name;
     int number;

@@ -8,6 +8,10 @@
 /* Makes room for one more item in `*array`, which only this function has allocated. */
 fab_status fab_array_grow(void *array, int count, size_t item_bytes);
 
+/* Fails if a fabric that has `count` of `what` can have no more. */
+fab_status fab_fabric_check_count(int count, int most, const char *what);
+fab_status fab_fabric_check_name(const char *name);
+
 /* Numbers by name. Start from {0}. */
 struct fab_index {
     void *root;

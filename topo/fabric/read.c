@@ -27,6 +27,7 @@ static fab_status take_owner(struct guid_map *map, char *line, size_t length)
         return FAB_OK;
     memset(line, ' ', length);
 
+    FAB_TRY(fab_fabric_check_count(map->owner_count, FAB_FABRIC_LINKS_MAX, "named GUIDs"));
     if (fab_index_find(&map->hosts, host) < 0)
         FAB_TRY(fab_index_add(&map->hosts, host, map->host_count++));
     FAB_TRY(fab_array_grow(&map->owners, map->owner_count, sizeof *map->owners));

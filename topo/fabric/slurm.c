@@ -24,6 +24,9 @@ static const char *const keys[] = {
     "AggregatedBlock", "LinkSpeed", "BlockSizes", "BlockSize", "BlockIndex",
 };
 
+/* Names that repeat add no part, so they need a limit of their own. */
+enum { MENTIONS_MAX = 4 * FAB_FABRIC_LINKS_MAX };
+
 struct record {
     int line;
     const char *nodes, *switches;
@@ -33,7 +36,7 @@ struct reader {
     struct fab_fabric *fabric;
     struct record *records; /* by switch */
     struct fab_index switches, cables, leaf_hosts;
-    int current;
+    int current, mentions;
     bool blocks;
 };
 
@@ -131,9 +134,15 @@ static char *next_record(char **rest, int *lines)
     return record;
 }
 
+static fab_status count_mention(struct reader *reader)
+{
+    return fab_fabric_check_count(reader->mentions++, MENTIONS_MAX, "names in its lists");
+}
+
 static fab_status add_node(const char *name, void *context)
 {
     struct reader *reader = context;
+    FAB_TRY(count_mention(reader));
     if (strpbrk(name, BLANKS "=;"))
         return fab_fail(FAB_ERR_SETTING, "\"%.100s\" is not a name; put commas between names",
                         name);
@@ -150,6 +159,7 @@ static fab_status add_node(const char *name, void *context)
 static fab_status add_child(const char *name, void *context)
 {
     struct reader *reader = context;
+    FAB_TRY(count_mention(reader));
     int parent = reader->current, child = fab_index_find(&reader->switches, name);
     if (child < 0)
         return fab_fail(FAB_ERR_SETTING, "switch \"%.100s\" is listed but never defined", name);

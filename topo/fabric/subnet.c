@@ -6,15 +6,19 @@
 #include <string.h>
 
 enum { DESCRIPTION_BYTES = 128, KEY_BYTES = 2 * DESCRIPTION_BYTES + 16 };
+enum { NODES_MAX = FAB_FABRIC_LINKS_MAX + 2 * FAB_FABRIC_SWITCHES_MAX };
 
 fab_status fab_subnet_meet(struct fab_subnet *subnet, struct fab_subnet_node node, int *number)
 {
+    FAB_TRY(fab_fabric_check_name(node.id));
+    FAB_TRY(fab_fabric_check_name(node.description));
     *number = fab_index_find(&subnet->nodes_by_id, node.id);
     if (*number >= 0) {
         if (node.listed)
             subnet->nodes[*number] = node;
         return FAB_OK;
     }
+    FAB_TRY(fab_fabric_check_count(subnet->node_count, NODES_MAX, "nodes"));
     FAB_TRY(fab_array_grow(&subnet->nodes, subnet->node_count, sizeof node));
     *number = subnet->node_count++;
     subnet->nodes[*number] = node;
@@ -44,6 +48,7 @@ fab_status fab_subnet_add_link(struct fab_subnet *subnet, struct fab_subnet_link
         return fab_fail(FAB_ERR_SETTING, "port %d of %.100s is linked to two different ports",
                         link.ends[end].port, subnet->nodes[link.ends[end].node].id);
     }
+    FAB_TRY(fab_fabric_check_count(subnet->link_count, 2 * FAB_FABRIC_LINKS_MAX, "links"));
     FAB_TRY(fab_array_grow(&subnet->links, subnet->link_count, sizeof link));
     subnet->links[subnet->link_count++] = link;
     return FAB_OK;

@@ -15,6 +15,8 @@
 #define MOST_BYTES (16 * FAB_MIB)
 #define LIBRARY    (LIBXML_VERSION >= 21400 ? "libxml2.so.16" : "libxml2.so.2")
 
+enum { TAGS_MAX = 1 << 18, ATTRIBUTES_MAX = 256 };
+
 #if LIBXML_VERSION >= 21200
 typedef const xmlError reported_error;
 #else
@@ -80,12 +82,32 @@ static void simplify(char *text)
             *declaration = ' ';
 }
 
+/* libxml2 takes time with the square of an element's attributes, given or declared. None of them
+ * can hold a '<', so they can be counted before it starts. */
+static fab_status check_limits(const char *text, size_t length)
+{
+    if (length > MOST_BYTES)
+        return fab_fail(FAB_ERR_SETTING, "it is larger than the limit of %zu bytes", MOST_BYTES);
+    if (strstr(text, "<!ATTLIST"))
+        return fab_fail(FAB_ERR_SETTING, "it declares attributes, and declarations are not read");
+    for (int tags = 0, attributes = 0; (text = strpbrk(text, "<=")); text++) {
+        char next = text[1 + strspn(text + 1, " \t\n")];
+        attributes = *text == '<' ? 0 : attributes + (next == '"' || next == '\'');
+        tags += *text == '<';
+        if (tags > TAGS_MAX)
+            return fab_fail(FAB_ERR_SETTING, "it has more than the limit of %d tags", TAGS_MAX);
+        if (attributes > ATTRIBUTES_MAX)
+            return fab_fail(FAB_ERR_SETTING, "an element has more than the limit of %d attributes",
+                            ATTRIBUTES_MAX);
+    }
+    return FAB_OK;
+}
+
 fab_status fab_xml_parse(const char *text, xmlDoc **document)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     size_t length = strlen(text);
-    if (length > MOST_BYTES)
-        return fab_fail(FAB_ERR_SETTING, "it is larger than the limit of %zu bytes", MOST_BYTES);
+    FAB_TRY(check_limits(text, length));
     pthread_once(&once, load_library);
     if (*libxml.failure)
         return fab_fail(FAB_ERR_SYSTEM, "libxml2 cannot be loaded: %s", libxml.failure);
