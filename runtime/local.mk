@@ -67,6 +67,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/net/routes.c runtime/net/routes.h \
 	runtime/net/segment.c runtime/net/segment.h \
 	runtime/net/setbacks.c runtime/net/setbacks.h \
+	runtime/net/soundness.c runtime/net/soundness.h \
 	runtime/net/upkeep.c runtime/net/upkeep.h \
 	runtime/offload/directory.c \
 	runtime/offload/group.c \

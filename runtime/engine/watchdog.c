@@ -21,7 +21,7 @@ struct probe {
     uint64_t call; /* 0 for a tagged message */
     struct fab_signature signature;
     int32_t ended; /* a member that the sender knows to have ended */
-    bool binding;
+    uint8_t binding;
 };
 
 struct fab_phrase fab_watchdog_name_call(const struct fab_signature *signature, uint64_t call)
@@ -243,6 +243,8 @@ static void hear_of_future_call(fab_comm *comm, const struct probe *probe, int f
 void fab_watchdog_hear_probe(struct fab_engine *engine, const struct fab_notice *notice)
 {
     const struct probe *probe = notice->body;
+    if (!FAB_NOTICE_HOLDS(notice, *probe) || !fab_is_rank_or_nobody(engine, probe->ended))
+        return;
     const struct fab_cause *cause = fab_verdict_find(engine, notice->subject);
     fab_comm *comm = fab_comm_find(engine, notice->subject);
     if (cause)

@@ -305,8 +305,9 @@ void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, co
     else if (header->type == FAB_FRAGMENT_READY || header->type == FAB_FRAGMENT_PULLED)
         fab_fragment_keep(&peer->grants, peer, header, payload);
     else if (header->type == FAB_FRAGMENT_CREDIT)
-        peer->eager_credit += (int64_t)header->signature.count;
-    else
+        peer->eager_credit +=
+            (int64_t)fab_min(header->signature.count, peer->net->eager_budget - peer->eager_credit);
+    else if (of_message || header->type == FAB_FRAGMENT_NOTICE)
         fab_fragment_keep(&peer->net->notices, peer, header, payload);
 }
 

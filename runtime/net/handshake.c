@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/random.h"
-#include "runtime/net/outsider.h"
+#include "runtime/net/soundness.h"
 #include "runtime/os/descriptor.h"
 #include "runtime/os/socket.h"
 
@@ -86,9 +86,20 @@ static bool is_for_us(const struct fab_net *net, const struct fab_greeting *hear
 {
     if (fab_rank_is_outside(heard->to))
         return net->outsiders.deliver && fab_rank_is_outside(heard->from) &&
-               heard->from != heard->to && fab_outsider_is_plausible(heard);
+               heard->from != heard->to;
     return heard->to == net->rank && heard->from >= 0 && heard->from < net->size &&
            heard->from != net->rank;
+}
+
+/* Only neighbours share memory. */
+static bool is_sound(const struct fab_net *net, const struct fab_greeting *heard)
+{
+    bool wants_memory = heard->kind == FAB_HELLO && heard->transport != FAB_TRANSPORT_TCP &&
+                        heard->transport != FAB_TRANSPORT_VERBS;
+    if (wants_memory &&
+        (fab_rank_is_outside(heard->from) || !fab_net_is_neighbour(net, heard->from)))
+        return false;
+    return fab_is_flag(&heard->acquainted) && fab_card_is_sound(&heard->card);
 }
 
 fab_status fab_handshake_say(struct fab_handshake *handshake, struct fab_greeting *greeting, int to,
@@ -130,7 +141,8 @@ fab_status fab_handshake_hear(struct fab_handshake *handshake, bool *whole)
     uint64_t claimed = heard->proof;
     handshake->bytes_heard = 0;
     if (prove(net, heard, handshake->nonce) != claimed || heard->wire_version != FAB_WIRE_VERSION ||
-        !is_for_us(net, heard) || (handshake->nonce && heard->from != handshake->addressee))
+        !is_for_us(net, heard) || !is_sound(net, heard) ||
+        (handshake->nonce && heard->from != handshake->addressee))
         return fab_fail(FAB_ERR_PEER, "whoever answered is not part of this job");
     *whole = true;
     return FAB_OK;

@@ -129,20 +129,6 @@ void fab_outsider_knock(struct fab_peer *peer)
 
 /* ---- Answering ---- */
 
-bool fab_outsider_is_plausible(const struct fab_greeting *greeting)
-{
-    const struct fab_card *card = &greeting->card;
-    bool wants_memory = greeting->kind == FAB_HELLO && greeting->transport != FAB_TRANSPORT_TCP &&
-                        greeting->transport != FAB_TRANSPORT_VERBS;
-    bool sound = !wants_memory && card->addresses.count <= FAB_ADDRESSES_MAX &&
-                 card->ports.count <= FAB_PORTS_MAX && memchr(card->host, '\0', sizeof card->host);
-    for (int i = 0; sound && i < card->addresses.count; i++)
-        sound = card->addresses.list[i].prefix <= 128;
-    for (int i = 0; sound && i < card->ports.count; i++)
-        sound = card->ports.list[i].gid.prefix <= 128;
-    return sound;
-}
-
 fab_status fab_outsider_find(struct fab_net *net, const struct fab_greeting *greeting,
                              struct fab_peer **peer)
 {

@@ -24,9 +24,6 @@ struct fab_greeting;
 
 void fab_outsider_knock(struct fab_peer *peer);
 
-/* Whether a proven greeting is one that an outsider could have sent. */
-bool fab_outsider_is_plausible(const struct fab_greeting *greeting);
-
 /* The visit that a caller's greeting belongs to, which may be a new guest's. `*peer` is NULL for a
  * KNOCK that only wants our card. It fails for a visit that is over. */
 fab_status fab_outsider_find(struct fab_net *net, const struct fab_greeting *greeting,

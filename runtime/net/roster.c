@@ -2,6 +2,7 @@
 
 #include "base/integer.h"
 #include "base/random.h"
+#include "runtime/net/soundness.h"
 #include "runtime/os/process.h"
 #include "topo/fabric/seat.h"
 
@@ -43,6 +44,8 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
         return fab_fail(
             FAB_ERR_BOOTSTRAP,
             "rank %d runs another version of fabcoll than rank 0, or has another byte order", rank);
+    if (!fab_card_is_sound(&card))
+        return fab_fail(FAB_ERR_BOOTSTRAP, "the addresses of rank %d arrived damaged", rank);
     if (card.status != FAB_OK)
         return fab_fail((fab_status)card.status, "rank %d on %s could not start: %s", rank,
                         card.host, card.failure);

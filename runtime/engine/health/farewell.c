@@ -22,6 +22,8 @@ void fab_farewell_offer(struct fab_engine *engine, uint64_t id, uint64_t call, i
 
 void fab_farewell_hear(struct fab_engine *engine, const struct fab_notice *notice)
 {
+    if (!FAB_NOTICE_HOLDS(notice, uint64_t))
+        return;
     fab_comm *comm = fab_comm_find(engine, notice->subject);
     uint64_t call = *(const uint64_t *)notice->body;
     /* A rescue from an aggregator waits long, for ranks that may have finished the call. */

@@ -139,11 +139,15 @@ void fab_keeper_consult(struct fab_engine *engine, int rank)
 
 void fab_keeper_hear_query(struct fab_engine *engine, const struct fab_notice *notice)
 {
+    if (!fab_is_rank(engine, (int64_t)notice->subject))
+        return;
     struct fab_process_fate fate = look_at(engine, (int)notice->subject);
     fab_notice_tell(engine, notice->from, FAB_NOTICE(WARD_FATE, notice->subject, &fate));
 }
 
 void fab_keeper_hear_fate(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    learn(engine, (int)notice->subject, *(const struct fab_process_fate *)notice->body);
+    if (fab_is_rank(engine, (int64_t)notice->subject) &&
+        FAB_NOTICE_HOLDS(notice, struct fab_process_fate))
+        learn(engine, (int)notice->subject, *(const struct fab_process_fate *)notice->body);
 }

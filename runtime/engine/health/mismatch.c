@@ -25,10 +25,10 @@ _Static_assert(sizeof(struct page) <= FAB_NOTICE_BYTES_MAX, "a page is one notic
 /* What a rank remembers of call `last` and those before it. */
 struct testimony {
     uint64_t last;
-    bool reached;
-    bool known[FAB_RECENT_CALLS];
+    uint8_t reached;
+    uint8_t known[FAB_RECENT_CALLS];
     struct fab_signature calls[FAB_RECENT_CALLS]; /* the latest first */
-    bool has_counts;
+    uint8_t has_counts;
     struct fab_traffic with_asker, with_other;
 };
 
@@ -48,11 +48,14 @@ static void testify(const fab_comm *comm, uint64_t last, struct testimony *testi
 void fab_mismatch_hear_query(struct fab_engine *engine, const struct fab_notice *notice)
 {
     const struct query *query = notice->body;
+    if (!FAB_NOTICE_HOLDS(notice, *query))
+        return;
     const fab_comm *comm = fab_comm_find(engine, notice->subject);
     const struct fab_traffic *counts = comm ? fab_counts_recall(comm, query->call) : NULL;
     struct testimony testimony;
     testify(comm, query->call, &testimony);
-    if (counts) {
+    if (counts && fab_comm_rank_of(comm, notice->from) >= 0 &&
+        fab_comm_rank_of(comm, query->other) >= 0) {
         testimony.has_counts = true;
         testimony.with_asker = counts[fab_comm_rank_of(comm, notice->from)];
         testimony.with_other = counts[fab_comm_rank_of(comm, query->other)];
@@ -63,6 +66,8 @@ void fab_mismatch_hear_query(struct fab_engine *engine, const struct fab_notice 
 void fab_mismatch_hear_counts_query(struct fab_engine *engine, const struct fab_notice *notice)
 {
     const struct query *query = notice->body;
+    if (!FAB_NOTICE_HOLDS(notice, *query) || !fab_is_rank(engine, query->first))
+        return;
     const fab_comm *comm = fab_comm_find(engine, notice->subject);
     const struct fab_traffic *counts = comm ? fab_counts_recall(comm, query->call) : NULL;
     struct page page = {query->call, query->first, .known = counts != NULL};
@@ -129,7 +134,8 @@ void fab_mismatch_hear_counts(struct fab_engine *engine, const struct fab_notice
 {
     const struct page *page = notice->body;
     fab_comm *comm = find_investigated(engine, notice);
-    if (!comm || page->first != comm->inquest.mismatch.compared)
+    if (!comm || !FAB_NOTICE_HOLDS(notice, *page) || page->first < 0 ||
+        page->first != comm->inquest.mismatch.compared)
         return;
     const struct fab_traffic *ours = fab_counts_recall(comm, page->call);
     if (ours && page->known)
@@ -174,7 +180,7 @@ void fab_mismatch_hear_calls(struct fab_engine *engine, const struct fab_notice 
 {
     const struct testimony *testimony = notice->body;
     fab_comm *comm = find_investigated(engine, notice);
-    if (!comm)
+    if (!comm || !FAB_NOTICE_HOLDS(notice, *testimony))
         return;
     struct fab_mismatch *mismatch = &comm->inquest.mismatch;
     if (notice->from == comm->cause.culprit && !mismatch->traced)

@@ -50,6 +50,12 @@ struct fab_notice fab_notice_open(struct fab_engine *engine, const struct fab_fr
                                fragment->payload, header->bytes, from};
 }
 
+bool fab_cause_is_sound(const struct fab_engine *engine, const struct fab_cause *cause)
+{
+    return cause->status > FAB_OK && fab_is_culprit(engine, cause->blame, cause->culprit) &&
+           fab_is_rank_or_nobody(engine, cause->judge) && FAB_IS_TEXT(cause->sentence);
+}
+
 void fab_contact_ping(struct fab_engine *engine, int rank)
 {
     const struct fab_contact *contact = &engine->health.contacts[rank];

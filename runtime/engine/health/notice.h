@@ -4,6 +4,7 @@
 #define FAB_RUNTIME_ENGINE_HEALTH_NOTICE_H
 
 #include "runtime/engine/watchdog.h"
+#include "runtime/net/soundness.h"
 
 enum fab_notice_kind {
     FAB_NOTICE_RECEIPT, /* for each question, whatever else comes of it */
@@ -54,6 +55,32 @@ void fab_notice_ask(struct fab_engine *engine, int rank, struct fab_notice quest
 
 /* Notes that the sender is alive, and sends the receipt for a question. */
 struct fab_notice fab_notice_open(struct fab_engine *engine, const struct fab_fragment *fragment);
+
+/* With these, each hearer ignores a notice that no rank could have sent. */
+#define FAB_NOTICE_HOLDS(notice, type) ((notice)->bytes == sizeof(type))
+
+static inline bool fab_is_rank(const struct fab_engine *engine, int64_t rank)
+{
+    return rank >= 0 && rank < engine->net.size;
+}
+
+static inline bool fab_is_rank_or_nobody(const struct fab_engine *engine, int rank)
+{
+    return rank == FAB_NOBODY || fab_is_rank(engine, rank);
+}
+
+static inline bool fab_is_culprit(const struct fab_engine *engine, int blame, int culprit)
+{
+    return fab_is_rank(engine, culprit) || (culprit == FAB_NOBODY && blame == FAB_BLAME_NONE);
+}
+
+bool fab_cause_is_sound(const struct fab_engine *engine, const struct fab_cause *cause);
+
+static inline bool fab_notice_holds_cause(const struct fab_engine *engine,
+                                          const struct fab_notice *notice)
+{
+    return FAB_NOTICE_HOLDS(notice, struct fab_cause) && fab_cause_is_sound(engine, notice->body);
+}
 
 /* Asks nothing in particular, unless an answer is due already. */
 void fab_contact_ping(struct fab_engine *engine, int rank);

@@ -67,7 +67,7 @@ static const struct fab_cause *form_opinion(struct ruling *ruling, const struct 
 
 void fab_ruling_hear_motion(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    if (answer_with_verdict(engine, notice))
+    if (!fab_notice_holds_cause(engine, notice) || answer_with_verdict(engine, notice))
         return;
     struct ruling *ruling = find_or_create(engine, notice->subject);
     const struct fab_cause *opinion = ruling ? form_opinion(ruling, notice->body) : notice->body;
@@ -131,9 +131,20 @@ static void take_up(struct fab_engine *engine, uint64_t comm, const struct propo
     carry_on(engine, ruling, now);
 }
 
+static bool holds_proposal(const struct fab_engine *engine, const struct fab_notice *notice)
+{
+    const struct proposal *proposal = notice->body;
+    bool sound = FAB_NOTICE_HOLDS(notice, *proposal) &&
+                 fab_cause_is_sound(engine, &proposal->cause) && proposal->seats > 0 &&
+                 proposal->seats <= PANEL_SEATS;
+    for (int seat = 0; sound && seat < proposal->seats; seat++)
+        sound = fab_is_rank(engine, proposal->panel[seat]);
+    return sound;
+}
+
 void fab_ruling_hear_proposal(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    if (!answer_with_verdict(engine, notice))
+    if (holds_proposal(engine, notice) && !answer_with_verdict(engine, notice))
         take_up(engine, notice->subject, notice->body);
 }
 
@@ -141,7 +152,8 @@ void fab_ruling_hear_opinion(struct fab_engine *engine, const struct fab_notice 
 {
     struct ruling *ruling = find(engine, notice->subject);
     if (!ruling || !ruling->judging || ruling->seat == ruling->carried.seats ||
-        ruling->carried.panel[ruling->seat] != notice->from)
+        ruling->carried.panel[ruling->seat] != notice->from ||
+        !fab_notice_holds_cause(engine, notice))
         return;
     ruling->carried.cause = *(const struct fab_cause *)notice->body;
     leave_seat(ruling);

@@ -339,12 +339,17 @@ static struct fab_agreement *find_or_create(struct fab_engine *engine, uint64_t 
 void fab_shrink_hear(struct fab_engine *engine, const struct fab_notice *notice)
 {
     const struct message *message = notice->body;
+    if (notice->bytes < offsetof(struct message, set) || notice->bytes > sizeof *message)
+        return;
     struct fab_agreement *agreement = message->step == COMMIT
                                           ? find_or_create(engine, notice->subject)
                                           : find(engine, notice->subject);
     if (agreement && agreement->decided && message->step != COMMIT)
         send_step(engine, agreement, notice->from, COMMIT);
     if (!agreement || fab_shrink_has_ended(agreement))
+        return;
+    if (agreement->comm && (notice->bytes != agreement->message_bytes ||
+                            fab_comm_rank_of(agreement->comm, notice->from) < 0))
         return;
 
     if (message->step == COMMIT) {

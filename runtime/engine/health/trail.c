@@ -193,7 +193,9 @@ void fab_trail_hear(struct fab_engine *engine, const struct fab_notice *notice)
 {
     int64_t now = fab_clock_now();
     const fab_comm *asked = fab_comm_find(engine, notice->subject);
-    if (asked && asked->status != FAB_OK)
+    const int32_t *hops = notice->body;
+    if (!FAB_NOTICE_HOLDS(notice, *hops) || *hops > engine->net.size ||
+        (asked && asked->status != FAB_OK))
         return;
     const fab_request *request = find_hindrance(engine, asked, now);
     if (!request) {
@@ -209,7 +211,7 @@ void fab_trail_hear(struct fab_engine *engine, const struct fab_notice *notice)
         return;
     }
     remember(pursuit, notice);
-    pursue(request, *(const int32_t *)notice->body + 1, now);
+    pursue(request, *hops + 1, now);
 }
 
 /* A finding that comes when this rank no longer asks is of a wait that has ended. */
@@ -217,8 +219,12 @@ void fab_trail_hear_finding(struct fab_engine *engine, const struct fab_notice *
 {
     int64_t now = fab_clock_now();
     fab_comm *comm = fab_comm_find(engine, notice->subject);
+    const struct fab_finding *finding = notice->body;
+    if (!FAB_NOTICE_HOLDS(notice, *finding) ||
+        !fab_is_culprit(engine, finding->blame, finding->culprit) || !FAB_IS_TEXT(finding->text))
+        return;
     if (comm && now - comm->pursuit.asked_at < fab_patience(engine))
-        record(comm, notice->body, now);
+        record(comm, finding, now);
 }
 
 /* ---- The one warning ---- */
@@ -247,5 +253,8 @@ void fab_trail_warn(struct fab_engine *engine, int culprit, int64_t waited)
 
 void fab_trail_hear_warning(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    print_once(engine, notice->body);
+    const struct warning *warning = notice->body;
+    if (FAB_NOTICE_HOLDS(notice, *warning) && fab_is_rank_or_nobody(engine, warning->culprit) &&
+        FAB_IS_TEXT(warning->sentence))
+        print_once(engine, warning);
 }

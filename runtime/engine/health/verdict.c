@@ -275,5 +275,6 @@ void fab_verdicts_free(struct fab_engine *engine)
 
 void fab_verdict_hear(struct fab_engine *engine, const struct fab_notice *notice)
 {
-    fab_verdict_adopt(engine, notice->subject, notice->body, notice->from);
+    if (fab_notice_holds_cause(engine, notice))
+        fab_verdict_adopt(engine, notice->subject, notice->body, notice->from);
 }
