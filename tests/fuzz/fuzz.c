@@ -179,6 +179,11 @@ void fuzz_put_change(size_t offset, const void *value, size_t bytes)
     }
 }
 
+void fuzz_put_no_change(void)
+{
+    fuzz_put_byte(0);
+}
+
 void fuzz_sample(const char *name, const char *expected)
 {
     fuzz_put(NULL, 0);

@@ -16,6 +16,9 @@
 void fuzz_target(void);
 void fuzz_samples(void);
 
+/* Declares a function as the linker's --wrap names it, with the type of the real one. */
+#define WRAPPER(name) __typeof__(name) __wrap_##name, __real_##name
+
 /* ---- Reading the input. Past its end there are zeros. Memory and files last for the run. ---- */
 
 bool fuzz_has_more(void);
@@ -50,8 +53,9 @@ void fuzz_print(const char *text);    /* with no zero byte */
 /* `count` times, with each '%' as the number of the time. */
 void fuzz_repeat(size_t count, const char *text);
 
-/* For fuzz_alter(): sets `bytes` at `offset` to `value`, or with no bytes changes nothing. */
+/* For fuzz_alter(): sets `bytes` at `offset` to `value`. */
 void fuzz_put_change(size_t offset, const void *value, size_t bytes);
+void fuzz_put_no_change(void);
 
 #define FUZZ_PUT_CHANGE(type, field, value)                                                        \
     fuzz_put_change(offsetof(type, field), &(__typeof__(((type *)0)->field)){value},               \

@@ -12,7 +12,7 @@ static const char *const variables[] = {"SLURM_JOB_NODELIST", "SLURM_TASKS_PER_N
                                         "SLURM_JOB_CPUS_PER_NODE", "SLURM_NODELIST",
                                         "LSB_MCPU_HOSTS"};
 
-void __wrap_fab_say(const char *format, ...);
+WRAPPER(fab_say);
 void __wrap_fab_say(const char *format, ...)
 {
     fuzz_note("says %s", format);

@@ -117,8 +117,55 @@ static void hosts(void)
     fuzz_sample("hwloc XML of version 1", "0 GPUs, 0 NICs\n");
 }
 
+static void limits(void)
+{
+    fuzz_print("SwitchName=s Nodes=n\n");
+    fuzz_repeat(64 * FAB_MIB / 64,
+                "#                                                              \n");
+    fuzz_sample("a file past its size", "larger than the limit of 67108864 bytes");
+
+    /* Each such line took a moment, and there was no end to them. */
+    for (int line = 0; line < 17; line++) {
+        fuzz_print("\nSwitchName=");
+        fuzz_repeat(line + 1, "s");
+        fuzz_print(" Nodes=n");
+        fuzz_repeat(2, "[1,1,1,1]");
+        fuzz_print("[1");
+        fuzz_repeat(4095, ",1");
+        fuzz_print("]");
+    }
+    fuzz_sample("names that only repeat", "limit of 1048576 names in its lists");
+
+    fuzz_print("SwitchName=s Nodes=n\n");
+    fuzz_repeat(FAB_FABRIC_LINKS_MAX + 1, "n: 0x%\n");
+    fuzz_sample("too many named GUIDs", "limit of 262144 named GUIDs");
+
+    /* It was copied for each of its ports. */
+    fuzz_print("Ca 1 \"");
+    fuzz_repeat(FAB_FABRIC_NAME_MAX + 1, "H");
+    fuzz_print("\"\n");
+    fuzz_sample("a long id", "longer than the limit of 255 characters");
+
+    fuzz_print("<system><cpu");
+    fuzz_repeat(100000, " a%=''");
+    fuzz_print("/></system>");
+    fuzz_sample("too many attributes", "limit of 256 attributes");
+
+    fuzz_print("<!DOCTYPE system [<!ATTLIST cpu a CDATA 'b'>]><system><cpu/></system>");
+    fuzz_sample("declared attributes", "declarations are not read");
+
+    fuzz_print("<system>");
+    fuzz_repeat(1 << 18, "<cpu/>");
+    fuzz_sample("too many tags", "limit of 262144 tags");
+
+    fuzz_print("<system>");
+    fuzz_repeat(2000, "<cpu>");
+    fuzz_sample("deep nesting", "depth in document");
+}
+
 void fuzz_samples(void)
 {
+    limits();
     fabrics();
     hosts();
 }
