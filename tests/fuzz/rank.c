@@ -8,7 +8,17 @@
 #include <stdio.h>
 
 enum setup { THREE_RANKS = 1, PLUGGED = 2, AGGREGATED = 4, REPRODUCIBLE = 8 };
-enum call { NO_CALL, RECEIVE, SEND, ALLREDUCE, BROADCAST, ALLTOALL, CALL_KINDS };
+enum call {
+    NO_CALL,
+    RECEIVE,
+    SEND,
+    ALLREDUCE,
+    BROADCAST,
+    ALLTOALL,
+    ALLGATHERV,
+    ALLTOALLV,
+    CALL_KINDS
+};
 
 enum { CALLS = 3, RANKS_MAX = 3, TAG = 7 };
 
@@ -78,7 +88,8 @@ static fab_status start(fab_comm *world, struct work *work)
 {
     fab_opts opts = FAB_OPTS_INIT;
     opts.request = &work->request;
-    size_t count = work->count, room = work->call == ALLTOALL ? count * ranks : count;
+    size_t count = work->count, room = work->call >= ALLTOALL ? 2 * RANKS_MAX * count : count;
+    const size_t counts[RANKS_MAX] = {count, count, count}, offsets[] = {0, count, 2 * count};
     int32_t *data = work->data = calloc(fab_max(room, 1), sizeof *data);
     fuzz_require(data);
     data[0] = 21;
@@ -93,6 +104,11 @@ static fab_status start(fab_comm *world, struct work *work)
         return fab_broadcast(world, data, count, FAB_I32, 1, &opts);
     case ALLTOALL:
         return fab_alltoall(world, data, data, count, FAB_I32, &opts);
+    case ALLGATHERV:
+        return fab_allgatherv(world, data, data, counts, offsets, FAB_I32, &opts);
+    case ALLTOALLV:
+        return fab_alltoallv(world, data, counts, offsets, data + room / 2, counts, offsets,
+                             FAB_I32, &opts);
     default:
         return FAB_OK;
     }
@@ -299,6 +315,22 @@ static void notices(void)
         peers_put_reflection(1 + i % 2, FAB_FRAGMENT_NOTICE, FAB_FRAGMENT_NOTICE);
     }
     fuzz_sample("a wait in vain", "timed out after waiting 3 s");
+
+    for (enum call call = ALLGATHERV; call <= ALLTOALLV; call++) {
+        struct fab_signature other = {.count = 9,
+                                      .collective =
+                                          call == ALLGATHERV ? FAB_ALLGATHER : FAB_ALLTOALL,
+                                      .dtype = FAB_I32,
+                                      .uneven = true};
+        begin(PLUGGED | THREE_RANKS, call, NO_CALL, 1);
+        for (int rank = 1; rank < RANKS_MAX; rank++)
+            peers_put_fragment(
+                rank, (struct fab_header){.key = {FAB_WORLD_ID, 1, 0}, .signature = other}, NULL);
+        for (int i = 0; i < 16; i++)
+            peers_put_reflection(1 + i / 4 % 2, FAB_FRAGMENT_NOTICE, FAB_FRAGMENT_NOTICE);
+        fuzz_sample(call == ALLGATHERV ? "other shared counts" : "other private counts",
+                    "in call #1, ");
+    }
 
     /* Each of these was read as if it were whole, and its numbers served as indexes. */
     static const size_t lengths[] = {

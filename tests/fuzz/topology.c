@@ -44,6 +44,10 @@ static void use_host(const struct fab_host *host)
 
 void fuzz_target(void)
 {
+    /* While there is one, hwloc keeps its plugins loaded, which is most of a run's time. */
+    static hwloc_topology_t idle;
+    fuzz_require(idle || hwloc_topology_init(&idle) == 0);
+
     struct fab_topo_file file;
     struct fab_fabric *fabric = NULL;
     struct fab_host host = {0};
@@ -157,6 +161,11 @@ static void limits(void)
     fuzz_print("<system>");
     fuzz_repeat(1 << 18, "<cpu/>");
     fuzz_sample("too many tags", "limit of 262144 tags");
+
+    fuzz_print(MACHINE);
+    fuzz_repeat(8192, "<object type='Misc'/>");
+    fuzz_print("</object></topology>");
+    fuzz_sample("too many objects in one", "limit of 8192 objects");
 
     fuzz_print("<system>");
     fuzz_repeat(2000, "<cpu>");

@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* hwloc takes time with the square of them. */
+enum { CHILDREN_MAX = 8192 };
+
 static void write_attribute(FILE *out, const char *name, const char *value)
 {
     fprintf(out, " %s=\"", name);
@@ -65,9 +68,15 @@ static fab_status write_object(FILE *out, const xmlNode *object, int format)
             fputs("/>\n", out);
         }
     }
-    fab_xml_each (child, object)
-        if (fab_xml_is(child, "object"))
-            FAB_TRY(write_object(out, child, format));
+    int children = 0;
+    fab_xml_each (child, object) {
+        if (!fab_xml_is(child, "object"))
+            continue;
+        if (++children > CHILDREN_MAX)
+            return fab_fail(FAB_ERR_SETTING, "line %d: it holds more than the limit of %d objects",
+                            object->line, CHILDREN_MAX);
+        FAB_TRY(write_object(out, child, format));
+    }
     fputs("</object>\n", out);
     return FAB_OK;
 }
