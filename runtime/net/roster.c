@@ -187,6 +187,9 @@ static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
 
 static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_roster *roster)
 {
+    if ((bulletin->status != FAB_OK && !*bulletin->verdict) ||
+        bulletin->crowding > (uint32_t)size || bulletin->rails > FAB_ADDRESSES_MAX)
+        return fab_fail(FAB_ERR_BOOTSTRAP, "what rank 0 says of the job arrived damaged");
     if (bulletin->status != FAB_OK)
         return fab_fail((fab_status)bulletin->status, "%.*s", FAB_SENTENCE_MAX - 1,
                         bulletin->verdict);

@@ -67,4 +67,12 @@ void roster_samples(int leading, int following)
         fuzz_put_no_change();
     fuzz_put_change(FAB_SECRET_BYTES, &(uint32_t){FAB_TRANSPORT_TCP}, sizeof(uint32_t));
     fuzz_sample("a bulletin", "1 hosts\n");
+
+    /* It failed the start with no sentence. */
+    uint32_t numbers[7];
+    fuzz_put_byte(following);
+    for (int rank = 1; rank < RANKS; rank++)
+        fuzz_put_no_change();
+    fuzz_put_change(FAB_SECRET_BYTES, memset(numbers, 0xe8, sizeof numbers), sizeof numbers);
+    fuzz_sample("a damaged bulletin", "what rank 0 says of the job arrived damaged");
 }

@@ -3,6 +3,7 @@
  * elements that matter here. */
 #include "base/integer.h"
 #include "base/status.h"
+#include "base/text.h"
 #include "topo/host/from_hwloc.h"
 #include "topo/host/xml.h"
 
@@ -21,6 +22,17 @@ static void write_attribute(FILE *out, const char *name, const char *value)
     fputc('"', out);
 }
 
+/* hwloc sets that bit of a mask, and takes a missing one for bit 2^32 - 1. */
+static fab_status check_index(const xmlNode *object)
+{
+    const char *text = fab_xml_get(object, "os_index");
+    uint64_t index;
+    if (!text || !fab_text_to_count(text, UINT16_MAX, &index))
+        return fab_fail(FAB_ERR_SETTING, "line %d: the %.40s object needs an os_index from 0 to %d",
+                        object->line, fab_xml_get(object, "type"), UINT16_MAX);
+    return FAB_OK;
+}
+
 /* What hwloc takes on trust, and crashes without. Format 1 may lack the sets of nodes. */
 static fab_status check_object(const xmlNode *object, int format)
 {
@@ -37,6 +49,8 @@ static fab_status check_object(const xmlNode *object, int format)
                         name);
     if (known && (hwloc_obj_type_is_io(type) || type == HWLOC_OBJ_MISC))
         return FAB_OK;
+    if (known && (type == HWLOC_OBJ_PU || type == HWLOC_OBJ_NUMANODE))
+        FAB_TRY(check_index(object));
     for (size_t i = 0; i < FAB_LENGTH(sets); i++) {
         const char *set = fab_xml_get(object, sets[i]);
         if (!set && (i < 2 || format > 1 || fab_xml_get(object, sets[i ^ 1])))
