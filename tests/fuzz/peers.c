@@ -28,6 +28,12 @@ struct plug {
     bool full;
 };
 
+struct sent {
+    struct fab_list node;
+    struct fab_header header;
+    char payload[];
+};
+
 static struct {
     struct fab_net *net;
     bool plugged;
@@ -47,17 +53,18 @@ static bool send_to_plug(struct fab_link *link, const struct fab_header *header,
     if (plug->full)
         return false;
     fuzz_require(header->bytes <= link->payload_max);
-    struct fab_fragment *fragment = calloc(1, sizeof *fragment + header->bytes);
+    struct sent *fragment = calloc(1, sizeof *fragment + header->bytes);
     fuzz_require(fragment);
     fragment->header = *header;
     fab_pieces_copy(fragment->payload, pieces, piece_count);
-    fab_list_append(&self.kept, &fragment->node);
     fuzz_note("to %d: type %d, slice %u, %u bytes", plug->peer, header->type, header->key.slice,
               header->bytes);
-    if (self.kept_count == KEPT_MAX)
-        fab_fragment_free(fragment);
-    else
+    if (self.kept_count < KEPT_MAX) {
+        fab_list_append(&self.kept, &fragment->node);
         self.kept_count++;
+    } else {
+        free(fragment);
+    }
     link->departed = ++link->accepted;
     return true;
 }
@@ -150,18 +157,18 @@ static void send_fragment(int number)
 }
 
 /* The oldest of that type, or else of all. */
-static struct fab_fragment *find_kept(int type)
+static struct sent *find_kept(int type)
 {
     fab_list_each (node, &self.kept)
-        if (fab_container_of(node, struct fab_fragment, node)->header.type == type)
-            return fab_container_of(node, struct fab_fragment, node);
-    return self.kept_count > 0 ? fab_container_of(self.kept.next, struct fab_fragment, node) : NULL;
+        if (fab_container_of(node, struct sent, node)->header.type == type)
+            return fab_container_of(node, struct sent, node);
+    return self.kept_count > 0 ? fab_container_of(self.kept.next, struct sent, node) : NULL;
 }
 
 /* This gives the fuzzer the ids and signatures that it could not guess. */
 static void reflect(int number)
 {
-    struct fab_fragment *oldest = find_kept(fuzz_short());
+    struct sent *oldest = find_kept(fuzz_short());
     if (!oldest)
         return;
     struct fab_header header = oldest->header;
@@ -170,7 +177,8 @@ static void reflect(int number)
     char *payload = create_payload(header.bytes);
     memcpy(payload, oldest->payload, fab_min(header.bytes, oldest->header.bytes));
     fuzz_alter(payload, fab_max(header.bytes, 1));
-    fab_fragment_free(oldest);
+    fab_list_remove(&oldest->node);
+    free(oldest);
     self.kept_count--;
     deliver(number, &header, payload);
 }
@@ -351,7 +359,8 @@ void peers_close(void)
 {
     for (int i = 0; i < CONNECTIONS; i++)
         fab_close(&self.connections[i]);
-    fab_fragments_free(&self.kept);
+    fab_list_each_safe (node, &self.kept)
+        free(fab_container_of(node, struct sent, node));
 }
 
 /* ---- In the place of the system ---- */

@@ -114,23 +114,31 @@ static fab_status start(fab_comm *world, struct work *work)
     }
 }
 
+/* Unlike fuzz_accepts() it takes any sentence, since a verdict's is the judge's. */
+static bool succeeds(fab_status status)
+{
+    if (status != FAB_OK)
+        fuzz_note("%s", fab_last_error());
+    return status == FAB_OK;
+}
+
 static void run(fab_comm *world, struct work *works)
 {
     bool failed = false;
     for (int i = 0; i < CALLS; i++)
-        fuzz_accepts(start(world, &works[i]));
+        succeeds(start(world, &works[i]));
     for (int i = 0; i < CALLS; i++) {
         if (!works[i].request)
             continue;
-        if (fuzz_accepts(fab_wait(&works[i].request)))
+        if (succeeds(fab_wait(&works[i].request)))
             fuzz_note("call %d has %d", i, works[i].data[0]);
         else
             failed = true;
     }
     fab_comm *survivors;
-    if (failed && fuzz_accepts(fab_comm_shrink(world, &survivors)))
+    if (failed && succeeds(fab_comm_shrink(world, &survivors)))
         fuzz_note("%d survive", fab_comm_size(survivors));
-    fuzz_accepts(fab_finalize(world));
+    succeeds(fab_finalize(world));
 }
 
 void fuzz_target(void)
