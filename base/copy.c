@@ -24,23 +24,48 @@ __attribute__((target("avx2"))) static void copy_lines(char *into, const char *f
             _mm256_store_si256((void *)(into + HALF), high);
         }
     }
-    /* Streaming stores are outside x86's order, so a release would not wait for them. */
-    if (past_cache)
-        _mm_sfence();
 }
+
+static void copy(char *into, const char *from, size_t bytes, bool past_cache)
+{
+    if (bytes < LINE || !__builtin_cpu_supports("avx2")) {
+        memcpy(into, from, bytes);
+        return;
+    }
+    size_t head = -(uintptr_t)into % LINE, tail = (bytes - head) % LINE;
+    if (head > 0)
+        memcpy(into, from, head);
+    copy_lines(into + head, from + head, (bytes - head) / LINE, past_cache);
+    if (tail > 0)
+        memcpy(into + bytes - tail, from + bytes - tail, tail);
+}
+
+/* Streaming stores are outside x86's order, so a release would not wait for them. */
+void fab_stream_end(void)
+{
+    _mm_sfence();
+}
+
+#else
+
+static void copy(char *into, const char *from, size_t bytes, bool past_cache)
+{
+    (void)past_cache;
+    memcpy(into, from, bytes);
+}
+
+void fab_stream_end(void) {}
+
 #endif
+
+void fab_stream(char *into, const char *from, size_t bytes)
+{
+    copy(into, from, bytes, true);
+}
 
 void fab_copy_long(char *into, const char *from, size_t bytes, bool past_cache)
 {
-#ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2")) {
-        size_t head = -(uintptr_t)into % LINE;
-        memcpy(into, from, LINE);
-        copy_lines(into + head, from + head, (bytes - head) / LINE, past_cache);
-        memcpy(into + bytes - LINE, from + bytes - LINE, LINE);
-        return;
-    }
-#endif
-    (void)past_cache;
-    memcpy(into, from, bytes);
+    copy(into, from, bytes, past_cache);
+    if (past_cache)
+        fab_stream_end();
 }

@@ -18,4 +18,8 @@ static inline void fab_copy(void *into, const void *from, size_t bytes, bool pas
         fab_copy_long(into, from, bytes, past_cache);
 }
 
+/* A copy past the cache in several parts. Other threads can rely on it only after its end. */
+void fab_stream(char *into, const char *from, size_t bytes);
+void fab_stream_end(void);
+
 #endif

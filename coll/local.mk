@@ -17,7 +17,7 @@ coll_libcoll_la_SOURCES = \
 	coll/cost.c coll/cost.h \
 	coll/method.h \
 	coll/plan.h \
-	coll/problem.c coll/problem.h \
+	coll/problem.h \
 	coll/slicing.c coll/slicing.h \
 	coll/task.c coll/task.h \
 	coll/tuning.c coll/tuning.h

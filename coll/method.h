@@ -16,8 +16,7 @@ enum fab_method_traits {
     FAB_POSTS_ONE = 1 << 7,       /* it uses only the first slot of a board row */
     FAB_BY_COLUMN = 1 << 8,       /* as in struct fab_plan */
     FAB_AGGREGATES = 1 << 9,      /* its steps are only the fall-back from an aggregate step */
-    FAB_BORROWS = 1 << 10,        /* it has FAB_LENT, for even counts */
-    FAB_BORROWS_APART = 1 << 11,  /* it has FAB_LENT_APART, likewise */
+    FAB_BORROWS = 1 << 10,        /* it has the variant FAB_LENT, for even counts */
 };
 
 /* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this
@@ -48,12 +47,12 @@ static inline bool fab_method_holds_all(const struct fab_method *method,
            (method->collective == FAB_ALLTOALL && in_place);
 }
 
-/* The best variant that a rank can offer if its input can be lent. */
-static inline enum fab_variant fab_method_offer(const struct fab_method *method, bool in_place)
+/* An alltoall in place would overwrite blocks that are still on loan. */
+static inline bool fab_method_borrows(const struct fab_method *method,
+                                      const struct fab_problem *problem, bool in_place)
 {
-    if ((method->traits & FAB_BORROWS_APART) && !in_place)
-        return FAB_LENT_APART;
-    return method->traits & FAB_BORROWS ? FAB_LENT : FAB_USUAL;
+    return (method->traits & FAB_BORROWS) && !problem->uneven &&
+           !(method->collective == FAB_ALLTOALL && in_place);
 }
 
 static inline int fab_method_segments(const struct fab_method *method,

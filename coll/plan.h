@@ -71,8 +71,8 @@ enum fab_step_kind {
     FAB_SIGNAL,
     /* Waits until each row in `move.peer`, but for its own, has reached `phase`. */
     FAB_AWAIT,
-    /* Once all rows have signalled: goes on if every rank offers this variant of the plan, and else
-     * starts over with the best one that they all do. */
+    /* Once all rows have signalled: goes on if each lends its input, and else starts the usual
+       plan. */
     FAB_BORROW,
     /* The collective itself, among all peers, done by aggregators: `send` is this rank's operand
      * and `receive` the result, and either may be nowhere. The plan then goes on at `fallback_end`,
@@ -95,13 +95,11 @@ struct fab_step {
     };
 };
 
-/* A method may have several plans for one call, and each slice takes one of them. A rank offers the
- * last two where its neighbours can read its input; the lowest offer holds for all. */
+/* A method may have several plans for one call, and each slice takes one of them. */
 enum fab_variant {
     FAB_USUAL,
-    FAB_ODD,        /* for every other slice */
-    FAB_LENT,       /* inputs are read where they lie */
-    FAB_LENT_APART, /* and no output lies over an input */
+    FAB_ODD,  /* for every other slice */
+    FAB_LENT, /* if every rank's input lies where its neighbours can read it */
     FAB_VARIANTS
 };
 

@@ -7,8 +7,9 @@
  *   in shares     each rank folds one segment            2 a + 2 n flags + 3 m c
  *   by a leader   the least work in all, when crowded    2 a + n flags + n m c
  *
- * Where every rank can lend its input, nothing is posted: ranks read the inputs where they lie, and
- * meet once more before any takes its own back. */
+ * Where every rank can lend its input, that is not posted: the others read it where it lies, and
+ * its owner waits until they have. No rank writes to another's buffers, so one that gives up a call
+ * has them back at once, even if a neighbour is stopped. */
 #include "coll/algorithms/algorithms.h"
 
 enum { OFFERED = 1, POSTED, DONE_READING, REDUCED = DONE_READING };
@@ -38,7 +39,7 @@ static void await_others(const struct fab_task *task, int phase)
 
 static bool borrows(const struct fab_task *task)
 {
-    return task->variant >= FAB_LENT;
+    return task->variant == FAB_LENT;
 }
 
 static void post(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
@@ -99,7 +100,6 @@ static void build_by_everyone(const struct fab_task *task)
 {
     show(task, fab_all_segments(task), fab_board(task));
     fold(task, fab_all_segments(task), task->out, FAB_NO_AREA);
-    return_loans(task);
 }
 
 static void build_by_leader(const struct fab_task *task)
@@ -118,18 +118,16 @@ static void build_by_leader(const struct fab_task *task)
 
 static void build_in_shares(const struct fab_task *task)
 {
-    /* With loans both ways meet twice, and everyone's n + 1 passes stand against 3. */
-    if (task->variant == FAB_LENT_APART && task->size + 1 <= 3) {
-        build_by_everyone(task);
-        return;
-    }
     bool wanted = task->problem->collective == FAB_ALLREDUCE || task->me == task->root;
+    /* With no posts in the rows, results share a slot, so that trading banks still pays. */
+    struct fab_area results = fab_board(task);
+    results.packed = borrows(task);
     show(task, other_segments(task), fab_board(task));
-    fold(task, own_segment(task), fab_board(task), wanted ? task->out : FAB_NO_AREA);
+    fold(task, own_segment(task), wanted ? task->out : results, wanted ? results : FAB_NO_AREA);
     fab_add_signal(task, REDUCED);
     if (wanted) {
         await_others(task, REDUCED);
-        collect(task, fab_board(task));
+        collect(task, results);
     }
 }
 
@@ -258,9 +256,9 @@ static fab_cost cost_with_root(const struct fab_problem *problem)
 #define FOLDS (MOVES | FAB_KEEPS_ORDER | FAB_FOLDS_ONCE)
 
 static const struct fab_method methods[] = {
-    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS | FAB_BORROWS_APART, NULL, chunk},
-    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS | FAB_BORROWS | FAB_BORROWS_APART,
-     fab_problem_members, chunk},
+    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS, NULL, chunk},
+    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS | FAB_BORROWS, fab_problem_members,
+     chunk},
     {FAB_ALLREDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
     {FAB_REDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
     {FAB_REDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
@@ -272,7 +270,7 @@ static const struct fab_method methods[] = {
      FOLDS | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
     {FAB_ALLGATHER, build_gather, cost_with_everyone,
      MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
-    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS_APART, NULL, chunk},
+    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS, NULL, chunk},
     {FAB_BROADCAST, build_broadcast, cost_with_root, MOVES, NULL, chunk},
     {FAB_GATHER, build_gather, cost_with_root, MOVES | FAB_POSTS_ONE, NULL, chunk},
     {FAB_SCATTER, build_scatter, cost_with_root, MOVES, NULL, chunk},

@@ -2,12 +2,13 @@
  * walk the rank tree a block at a time, with the unfinished subtrees in the first-level cache. */
 #include "coll/reduce/reduction.h"
 
+#include "base/copy.h"
 #include "base/integer.h"
 #include "coll/reduce/float_mode.h"
 
 #include <string.h>
 
-enum { FEWEST_FOR_VECTORS = 4, SCRATCH_BYTES = 16 * 1024 };
+enum { FEWEST_FOR_VECTORS = 4, SCRATCH_BYTES = 16 * 1024, STREAMED_BLOCK_BYTES = 1024 };
 
 static void run_widest_first(const struct fab_reduction *reduction, enum fab_stage stage,
                              const struct fab_fold *fold)
@@ -134,6 +135,31 @@ static inline void fold_any(const struct fab_reduction *reduction, enum fab_stag
 void fab_reduction_fold_elements(const struct fab_reduction *reduction, const struct fab_fold *fold)
 {
     fold_any(reduction, FAB_STAGE_WHOLE, fold);
+}
+
+/* An ordinary store would first read its line from memory. So each block is folded into the cache,
+ * and streamed out from there. */
+void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
+                                   const struct fab_fold *fold)
+{
+    if (reduction->custom || fold->operand_count > FAB_KERNEL_OPERANDS) {
+        fold_in_blocks(reduction, FAB_STAGE_WHOLE, fold);
+        return;
+    }
+    _Alignas(FAB_CACHE_LINE) char block[STREAMED_BLOCK_BYTES];
+    const void *operands[FAB_KERNEL_OPERANDS];
+    size_t element = reduction->element_bytes, bytes = fold->count * element;
+    for (size_t done = 0, length; done < bytes; done += length) {
+        char *result = (char *)fold->result + done;
+        length = fab_min(sizeof block - (uintptr_t)result % FAB_CACHE_LINE, bytes - done);
+        for (int i = 0; i < fold->operand_count; i++)
+            operands[i] = (const char *)fold->operands[i] + done;
+        char *cached = fold->copy ? (char *)fold->copy + done : block;
+        run(reduction, FAB_STAGE_WHOLE,
+            &(struct fab_fold){cached, NULL, operands, fold->operand_count, length / element});
+        fab_stream(result, cached, length);
+    }
+    fab_stream_end();
 }
 
 void fab_reduction_fold_partials(const struct fab_reduction *reduction, const struct fab_fold *fold)

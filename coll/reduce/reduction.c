@@ -4,12 +4,7 @@
 #include "base/integer.h"
 #include "base/status.h"
 
-enum { DTYPE_LIMIT = FAB_RECORD16 + 1 };
-
-static const struct {
-    const char *name;
-    size_t bytes;
-} dtypes[DTYPE_LIMIT] = {
+const struct fab_dtype_facts fab_dtypes[FAB_DTYPE_LIMIT] = {
     [FAB_I8] = {"i8", 1},           [FAB_U8] = {"u8", 1},
     [FAB_I16] = {"i16", 2},         [FAB_U16] = {"u16", 2},
     [FAB_I32] = {"i32", 4},         [FAB_U32] = {"u32", 4},
@@ -23,12 +18,12 @@ static const struct {
 
 size_t fab_dtype_size(fab_dtype dtype)
 {
-    return (unsigned)dtype < DTYPE_LIMIT ? dtypes[dtype].bytes : 0;
+    return fab_element_bytes(dtype);
 }
 
 const char *fab_dtype_name(fab_dtype dtype)
 {
-    return (unsigned)dtype < DTYPE_LIMIT ? dtypes[dtype].name : NULL;
+    return fab_element_bytes(dtype) > 0 ? fab_dtypes[dtype].name : NULL;
 }
 
 const char *fab_op_name(fab_op op)
@@ -84,11 +79,11 @@ fab_status fab_reduction_init(struct fab_reduction *reduction, fab_dtype dtype, 
 
     if (fab_dtype_is_record(dtype))
         return fab_fail(FAB_ERR_ARGUMENT, "operation %s takes numbers only, not %s",
-                        fab_op_name(op), dtypes[dtype].name);
+                        fab_op_name(op), fab_dtypes[dtype].name);
     bool integer = dtype <= FAB_U64;
     if (!integer && op > FAB_AVG)
         return fab_fail(FAB_ERR_ARGUMENT, "operation %s takes integer types only, not %s",
-                        fab_op_name(op), dtypes[dtype].name);
+                        fab_op_name(op), fab_dtypes[dtype].name);
     reduction->isa = fab_isa_best();
     reduction->scalar = (*fab_isa_scalar.kernels)[dtype][op];
     if (integer && op == FAB_AVG)

@@ -12,7 +12,18 @@
 #include "coll/reduce/kernel.h"
 #include "coll/reduce/user_op.h"
 
-enum { FAB_PARTIAL_MAX = 16 };
+enum { FAB_PARTIAL_MAX = 16, FAB_DTYPE_LIMIT = FAB_RECORD16 + 1 };
+
+extern const struct fab_dtype_facts {
+    const char *name;
+    size_t bytes;
+} fab_dtypes[FAB_DTYPE_LIMIT];
+
+/* 0 for an unknown type. */
+static inline size_t fab_element_bytes(fab_dtype dtype)
+{
+    return (unsigned)dtype < FAB_DTYPE_LIMIT ? fab_dtypes[dtype].bytes : 0;
+}
 
 static inline bool fab_dtype_is_record(fab_dtype dtype)
 {
@@ -68,5 +79,9 @@ void fab_reduction_fold_partials(const struct fab_reduction *reduction,
 /* From every rank's elements to the result: the same bits as load, fold and store. */
 void fab_reduction_fold_elements(const struct fab_reduction *reduction,
                                  const struct fab_fold *fold);
+
+/* The same where the cache will have lost `result` before anybody reads it. */
+void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
+                                   const struct fab_fold *fold);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-static fab_status check_choices(const fab_comm *comm, const struct fab_arguments *arguments)
+static inline fab_status check_choices(const fab_comm *comm, const struct fab_arguments *arguments)
 {
     if (arguments->root < 0 || arguments->root >= comm->size)
         return fab_fail(FAB_ERR_ARGUMENT, "the root is %d, but the ranks are 0 to %d",
@@ -30,20 +30,22 @@ static size_t extent(const struct fab_buffer *buffer, int blocks)
     return end;
 }
 
-static void register_buffers(fab_request *request, const struct fab_arguments *arguments)
+static void register_buffers(fab_request *request, bool sends, bool receives)
 {
     const struct fab_call *call = fab_container_of(request, struct fab_call, request);
     const fab_comm *comm = request->comm;
     size_t element = call->schedule->element_bytes;
-    if (fab_uses_recv(arguments, comm->rank))
+    if (receives)
         fab_request_register(request, call->output.base,
                              extent(&call->output, comm->size) * element, true);
-    if (fab_uses_send(arguments, comm->rank))
+    if (sends)
         fab_request_register(request, call->input.base, extent(&call->input, comm->size) * element,
                              false);
 }
 
-static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
+/* Inlined into each function, where most of the questions about the collective fall away. */
+static inline __attribute__((always_inline)) fab_status
+run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
 {
     struct fab_options options;
     FAB_TRY(fab_options_read(comm, opts, &options));
@@ -68,7 +70,7 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
 
     struct fab_lock *lock = &comm->engine->net.lock;
     fab_lock(lock);
-    fab_status status = fab_schedule_get(comm, &shape, &call.schedule);
+    fab_status status = fab_schedule_get(comm, &comm->schedules, shape, &call.schedule);
     if (status == FAB_OK) {
         call.signature = call.schedule->signature;
         if (arguments->uneven)
@@ -81,7 +83,8 @@ static fab_status run(fab_comm *comm, const struct fab_arguments *arguments, con
         else
             status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
         if (status == FAB_OK && options.persistent)
-            register_buffers(*options.request, arguments);
+            register_buffers(*options.request, fab_uses_send(arguments, comm->rank),
+                             fab_uses_recv(arguments, comm->rank));
     } else {
         free(call.tables);
     }

@@ -19,8 +19,8 @@ enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 2 };
 struct fab_flag {
     _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */
     uint32_t call;
-    uint16_t lag;   /* the turn, less the turns that the owner had finished */
-    uint16_t offer; /* an enum fab_variant */
+    uint16_t lag; /* the turn, less the turns that the owner had finished */
+    bool lends;
     struct fab_signature signature;
 };
 
@@ -28,7 +28,7 @@ struct fab_short_bank {
     struct fab_flag flag;
     union {
         char data[512 - sizeof(struct fab_flag)];
-        uint64_t loan; /* with an offer: where the input lies in the commons */
+        uint64_t loan; /* if the row lends: where the input lies in the commons */
     };
 };
 
@@ -103,12 +103,12 @@ static inline void fab_board_announce(const struct fab_board *board)
 static inline struct fab_short_bank *fab_board_fill_flag(struct fab_board *board,
                                                          const struct fab_turn *turn, uint32_t call,
                                                          const struct fab_signature *signature,
-                                                         enum fab_variant offer)
+                                                         bool lends)
 {
     struct fab_short_bank *bank = &turn->banks[board->row];
     bank->flag.call = call;
     bank->flag.lag = (uint16_t)(turn->number - board->finished);
-    bank->flag.offer = offer;
+    bank->flag.lends = lends;
     bank->flag.signature = *signature;
     return bank;
 }

@@ -104,7 +104,7 @@ static void start(fab_request *request)
         fab_recorder_note(&comm->engine->recorder, &call->signature, comm->id,
                           (int64_t)comm->calls + 1);
         fab_call_number(call, comm);
-        fab_meeting_make_offer(call, &comm->engine->commons);
+        fab_meeting_offer_loan(call, &comm->engine->commons);
     }
     request->call = comm->calls;
     request->signature = &call->signature;
@@ -167,7 +167,7 @@ static void stop(fab_request *request)
         if (call->lanes[i].offloading)
             fab_lane_cancel_aggregate(&call->lanes[i]);
     }
-    if (call->offer && call->lanes_left > 0)
+    if (call->lends && call->lanes_left > 0)
         fab_board_recall(comm->board);
     if (call->scratch.memory)
         return_scratch(comm->engine, call->scratch);

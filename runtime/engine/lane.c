@@ -27,10 +27,13 @@ static void fold(const struct fab_lane *lane, const struct fab_step *step, struc
         .operand_count = step->operands,
         .count = piece.count,
     };
+    const struct fab_schedule *schedule = lane->call->schedule;
     if (lane->plan->staged)
-        fab_reduction_fold_partials(&lane->call->schedule->reduction, &job);
+        fab_reduction_fold_partials(&schedule->reduction, &job);
+    else if (schedule->streams && move->into.memory == FAB_OUTPUT)
+        fab_reduction_fold_past_cache(&schedule->reduction, &job);
     else
-        fab_reduction_fold_elements(&lane->call->schedule->reduction, &job);
+        fab_reduction_fold_elements(&schedule->reduction, &job);
 }
 
 static void apply(const struct fab_lane *lane, const struct fab_step *step, int repeat,
@@ -143,18 +146,17 @@ static enum fab_progress signal_phase(struct fab_lane *lane)
 
 static enum fab_progress borrow(struct fab_lane *lane)
 {
-    enum fab_variant agreed;
-    fab_status status = fab_meeting_borrow(lane, &agreed);
-    if (status != FAB_OK) {
-        fab_comm_fail(lane->call->request.comm, status);
-        return FAB_STUCK;
+    fab_comm *comm = lane->call->request.comm;
+    if (!fab_meeting_all_lend(lane, comm->board)) {
+        lane->plan = &lane->call->schedule->plans[FAB_USUAL];
+        lane->step = lane->plan->steps;
+        return FAB_MOVED;
     }
-    const struct fab_plan *plan = &lane->call->schedule->plans[agreed];
-    if (plan == lane->plan)
+    fab_status status = fab_meeting_view_loans(lane, comm);
+    if (status == FAB_OK)
         return FAB_DONE;
-    lane->plan = plan;
-    lane->step = plan->steps;
-    return FAB_MOVED;
+    fab_comm_fail(comm, status);
+    return FAB_STUCK;
 }
 
 static enum fab_progress run_step(struct fab_lane *lane)
@@ -180,14 +182,15 @@ static enum fab_progress run_step(struct fab_lane *lane)
     }
 }
 
-void fab_lane_measure(struct fab_lane *lane, const struct fab_plan *plan)
+void fab_lane_measure(struct fab_lane *lane)
 {
     const struct fab_schedule *schedule = lane->call->schedule;
     const struct fab_slicing *slicing = &schedule->slicing;
-    lane->plan = plan;
+    bool odd = schedule->alternates && lane->slice % 2;
+    lane->plan = &schedule->plans[lane->call->lends ? FAB_LENT : odd ? FAB_ODD : FAB_USUAL];
     lane->chunk = lane->slice + 1 == slicing->slices ? slicing->last_chunk : slicing->chunk;
     lane->slot_bytes = lane->chunk * schedule->unit_bytes;
-    lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? plan->blocks : 1);
+    lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
     lane->length = schedule->shape.count - lane->start;
 }
 
@@ -203,7 +206,7 @@ static bool begin(struct fab_lane *lane)
             return false;
     }
 
-    fab_lane_measure(lane, &schedule->plans[schedule->alternates ? lane->slice % 2 : call->offer]);
+    fab_lane_measure(lane);
     lane->step = lane->plan->steps;
     lane->signalled = lane->unannounced = false;
     lane->copied = 0;

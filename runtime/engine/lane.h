@@ -62,8 +62,8 @@ struct fab_call {
     size_t *tables; /* our copy of the user's counts and offsets */
     int steps_done; /* by a routine that had to wait, or else -1 */
 
-    enum fab_variant offer;
-    uint64_t loan; /* with an offer: where the input lies in the commons */
+    bool lends;
+    uint64_t loan; /* if it does: where the input lies in the commons */
     uint64_t first_turn, first_offload;
     unsigned transports;
     bool declined; /* by the aggregators, in some slice */
@@ -89,8 +89,8 @@ enum fab_progress fab_lane_advance(struct fab_lane *lane);
 /* Takes over the one slice of a call from a routine. */
 void fab_lane_resume(struct fab_lane *lane);
 
-/* Works out where the slice lies, for `plan`. */
-void fab_lane_measure(struct fab_lane *lane, const struct fab_plan *plan);
+/* Works out the slice's plan, and where it lies. */
+void fab_lane_measure(struct fab_lane *lane);
 
 /* The steps that can wait. */
 enum fab_progress fab_lane_exchange(struct fab_lane *lane);

@@ -11,39 +11,39 @@ static inline int fab_meeting_quick_looks(const struct fab_board *board)
     return board->net->roster.machine.crowding <= 1 ? 512 : 0;
 }
 
-/* Decides what a call that is about to start offers. */
-static inline void fab_meeting_make_offer(struct fab_call *call, const struct fab_commons *commons)
+/* Decides whether a call that is about to start lends its input. */
+static inline void fab_meeting_offer_loan(struct fab_call *call, const struct fab_commons *commons)
 {
-    const struct fab_schedule *schedule = call->schedule;
-    bool lends = schedule->offer && commons->lot_count > 0 &&
-                 fab_commons_find(commons, call->input.base, schedule->input_bytes, &call->loan);
-    call->offer = lends ? schedule->offer : FAB_USUAL;
+    size_t bytes = call->schedule->loan_bytes;
+    call->lends = bytes > 0 && fab_commons_find(commons, call->input.base, bytes, &call->loan);
 }
 
 static inline void fab_meeting_introduce(const struct fab_lane *lane, struct fab_board *board)
 {
     const struct fab_call *call = lane->call;
     struct fab_short_bank *bank = fab_board_fill_flag(
-        board, &lane->turn, (uint32_t)call->request.call, &call->signature, call->offer);
-    if (call->offer)
+        board, &lane->turn, (uint32_t)call->request.call, &call->signature, call->lends);
+    if (call->lends)
         bank->loan = call->loan;
 }
 
-/* Once all rows have signalled: gives the lowest offer, and if there is one makes the loans
- * readable. */
-static inline fab_status fab_meeting_borrow(const struct fab_lane *lane, enum fab_variant *agreed)
+/* This and the next are for a turn in which all rows have signalled. */
+static inline bool fab_meeting_all_lend(const struct fab_lane *lane, const struct fab_board *board)
 {
-    const struct fab_call *call = lane->call;
-    const struct fab_board *board = call->request.comm->board;
-    struct fab_commons *commons = &call->request.comm->engine->commons;
-    const struct fab_short_bank *banks = lane->turn.banks;
-    *agreed = call->offer;
     for (int row = 0; row < board->rows; row++)
-        *agreed = fab_min(*agreed, banks[row].flag.offer);
-    for (int row = 0; row < board->rows && *agreed; row++)
+        if (row != board->row && !lane->turn.banks[row].flag.lends)
+            return false;
+    return true;
+}
+
+static inline fab_status fab_meeting_view_loans(const struct fab_lane *lane, fab_comm *comm)
+{
+    const struct fab_board *board = comm->board;
+    for (int row = 0; row < board->rows; row++)
         if (row != board->row)
-            FAB_TRY(fab_commons_view(commons, board->bells[row],
-                                     banks[row].loan + call->schedule->input_bytes));
+            FAB_TRY(
+                fab_commons_view(&comm->engine->commons, board->bells[row],
+                                 lane->turn.banks[row].loan + lane->call->schedule->loan_bytes));
     return FAB_OK;
 }
 

@@ -114,7 +114,7 @@ static void add_plan(struct writer *writer, struct fab_call *call)
 {
     struct fab_lane *lane = &writer->lane;
     lane->call = call;
-    fab_lane_measure(lane, &call->schedule->plans[call->offer]);
+    fab_lane_measure(lane);
     const struct fab_step *end = lane->plan->steps + lane->plan->step_count;
     for (lane->step = lane->plan->steps; lane->step < end; lane->step++)
         add_step(writer);
@@ -188,7 +188,6 @@ static const struct action *perform(const struct action *action, struct fab_lane
 {
     struct fab_board *board = comm->board;
     const struct fab_call *call = lane->call;
-    enum fab_variant agreed;
     for (;; action++) {
         switch (action->verb) {
         case COPY:
@@ -210,7 +209,7 @@ static const struct action *perform(const struct action *action, struct fab_lane
                 return action;
             break;
         case BORROW:
-            if (fab_meeting_borrow(lane, &agreed) != FAB_OK || agreed != call->offer)
+            if (!fab_meeting_all_lend(lane, board) || fab_meeting_view_loans(lane, comm) != FAB_OK)
                 return action;
             break;
         case CHECK_LOANS:
@@ -247,8 +246,8 @@ bool fab_routine_try(fab_comm *comm, struct fab_call *call)
 
     struct fab_board *board = comm->board;
     struct fab_lane *lane = call->lanes;
-    fab_meeting_make_offer(call, &comm->engine->commons);
-    struct fab_routine **routine = &schedule->routines[call->offer != FAB_USUAL];
+    fab_meeting_offer_loan(call, &comm->engine->commons);
+    struct fab_routine **routine = &schedule->routines[call->lends];
     if ((!*routine && !(*routine = write_routine(call))) ||
         fab_board_begin(board, board->turns, schedule->board_bytes, &lane->turn) >= 0)
         return false;

@@ -26,8 +26,12 @@ static int choose_window(const struct fab_schedule *schedule)
     return (int)fab_min(window, schedule->slicing.slices);
 }
 
-/* A loan saves a copy but may cost a meeting, which on crowded cores is a switch of ranks. */
-#define CROWDED_LOAN_BYTES_LEAST (64 * FAB_KIB)
+/* A loan saves a copy. But where there are blocks it costs a second meeting, and an input that was
+ * just written in a core's own cache is slower to fetch from there than from the board. */
+static size_t least_loan(const struct fab_problem *problem)
+{
+    return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 256 * FAB_KIB;
+}
 
 _Static_assert(FAB_LOT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
 
@@ -35,17 +39,13 @@ static fab_status plan_loans(struct fab_schedule *schedule, const struct fab_met
                              const struct fab_problem *problem, int rank)
 {
     const struct fab_shape *shape = &schedule->shape;
-    size_t least = problem->machine.crowding > 1 ? CROWDED_LOAN_BYTES_LEAST : FAB_LOT_BYTES_LEAST;
-    if (shape->uneven || problem->bytes < least)
+    if (!fab_method_borrows(method, problem, shape->in_place) ||
+        problem->bytes < least_loan(problem))
         return FAB_OK;
-    schedule->input_bytes =
+    schedule->loan_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_in ? problem->layout->size : 1);
-    schedule->offer = fab_method_offer(method, shape->in_place);
-    for (int variant = FAB_LENT; variant <= (int)schedule->offer; variant++)
-        if (variant == FAB_LENT_APART || (method->traits & FAB_BORROWS))
-            FAB_TRY(fab_plan_build(&schedule->plans[variant], method, problem, rank,
-                                   shape->in_place, variant));
-    return FAB_OK;
+    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, rank, shape->in_place,
+                          FAB_LENT);
 }
 
 static fab_status plan(struct fab_schedule *schedule, const struct fab_method *method,
@@ -134,28 +134,18 @@ static fab_status create(fab_comm *comm, const struct fab_shape *shape,
     return status;
 }
 
-static bool same_shape(const struct fab_shape *a, const struct fab_shape *b)
-{
-    return a->count == b->count && a->collective == b->collective &&
-           a->mean_count == b->mean_count && a->dtype == b->dtype && a->in_place == b->in_place &&
-           a->root == b->root && a->uneven == b->uneven && a->op == b->op &&
-           a->reproducible == b->reproducible && a->preferred == b->preferred &&
-           a->on_hosts == b->on_hosts;
-}
-
-fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
-                            struct fab_schedule **schedule)
+fab_status fab_schedule_find(fab_comm *comm, struct fab_shape shape, struct fab_schedule **schedule)
 {
     struct fab_schedule **entries = comm->schedules.entries;
     int index = 0;
     while (index < FAB_SCHEDULES_CACHED && entries[index] &&
-           !same_shape(&entries[index]->shape, shape))
+           !fab_shapes_equal(&entries[index]->shape, &shape))
         index++;
 
     if (index < FAB_SCHEDULES_CACHED && entries[index]) {
         *schedule = entries[index];
     } else {
-        FAB_TRY(create(comm, shape, schedule));
+        FAB_TRY(create(comm, &shape, schedule));
         /* The number of a user's operation may come to mean another function. */
         if ((*schedule)->reduction.custom)
             return FAB_OK;

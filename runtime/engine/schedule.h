@@ -27,14 +27,14 @@ struct fab_schedule {
     struct fab_signature signature;
     struct fab_reduction reduction;
     struct fab_plan plans[FAB_VARIANTS]; /* those that it does not use are empty */
-    /* For FAB_USUAL and for `offer`. They are made when the shape comes a second time. */
+    /* Without and with loans. They are made when the shape comes a second time. */
     struct fab_routine *routines[2];
-    enum fab_variant offer; /* of a call whose input is in the commons */
     enum { FAB_UNTRIED, FAB_SUITED, FAB_UNSUITED } for_routines;
     struct fab_slicing slicing;
     bool alternates, uses_board, is_vector;
     bool streams; /* the output is too long to stay in the cache, and is not read again */
-    size_t element_bytes, input_bytes;
+    size_t element_bytes;
+    size_t loan_bytes;   /* of the input; 0 if it is not to be lent */
     size_t unit_bytes;   /* of what travels: an element or a partial */
     size_t board_bytes;  /* in a row, for one slice */
     size_t lane_scratch; /* bytes for one slice */
@@ -47,10 +47,30 @@ struct fab_schedule_cache {
 };
 
 /* The caller releases it. An unknown type or operation fails here. */
-fab_status fab_schedule_get(fab_comm *comm, const struct fab_shape *shape,
-                            struct fab_schedule **schedule);
+fab_status fab_schedule_find(fab_comm *comm, struct fab_shape shape,
+                             struct fab_schedule **schedule);
 void fab_schedule_destroy(struct fab_schedule *schedule);
 void fab_schedule_cache_clear(struct fab_schedule_cache *cache);
+
+static inline bool fab_shapes_equal(const struct fab_shape *a, const struct fab_shape *b)
+{
+    return a->count == b->count && a->collective == b->collective &&
+           a->mean_count == b->mean_count && a->dtype == b->dtype && a->in_place == b->in_place &&
+           a->root == b->root && a->uneven == b->uneven && a->op == b->op &&
+           a->reproducible == b->reproducible && a->preferred == b->preferred &&
+           a->on_hosts == b->on_hosts;
+}
+
+/* As fab_schedule_find(), where `cache` is the communicator's. */
+static inline fab_status fab_schedule_get(fab_comm *comm, struct fab_schedule_cache *cache,
+                                          struct fab_shape shape, struct fab_schedule **schedule)
+{
+    *schedule = cache->entries[0];
+    if (!*schedule || !fab_shapes_equal(&(*schedule)->shape, &shape))
+        return fab_schedule_find(comm, shape, schedule);
+    (*schedule)->references++;
+    return FAB_OK;
+}
 
 static inline void fab_schedule_release(struct fab_schedule *schedule)
 {

@@ -11,8 +11,8 @@
 #include "base/list.h"
 #include "fabcoll.h"
 
-/* Less is quicker to copy than to lend. */
-#define FAB_LOT_BYTES_LEAST (2 * FAB_KIB)
+/* Lending less would gain nothing. */
+#define FAB_LOT_BYTES_LEAST (4 * FAB_KIB)
 
 struct fab_view {
     char *base;

@@ -81,11 +81,11 @@ static bool take_form(unsigned form)
     allowed |= method->collective > FAB_BROADCAST ? IN_PLACE : 0;
     allowed |= fab_collective_is_vector(method->collective) ? 0 : UNEVEN;
     allowed |= method->traits & FAB_ALTERNATES ? ODD : 0;
-    allowed |= form & UNEVEN || !fab_method_offer(method, form & IN_PLACE) ? 0 : LENT;
+    allowed |= method->traits & FAB_BORROWS ? LENT : 0;
     allowed |= method->traits & FAB_ON_SHARED_HOSTS ? 3 << SIZE_SHIFT : 0;
 
     trial.in_place = form & IN_PLACE;
-    trial.variant = form & LENT ? (int)fab_method_offer(method, trial.in_place) : (form & ODD) != 0;
+    trial.variant = form & LENT ? FAB_LENT : form & ODD ? FAB_ODD : FAB_USUAL;
     problem->collective = method->collective;
     problem->ordered = form & ORDERED;
     problem->staged = form & STAGED;
@@ -95,6 +95,8 @@ static bool take_form(unsigned form)
     problem->root = fab_collectives[method->collective].rooted
                         ? (int)(fab_hash(form, trial.layout.size) % trial.layout.size)
                         : 0;
+    if ((form & LENT) && !fab_method_borrows(method, problem, trial.in_place))
+        return false;
     return !(form & ~allowed) && fab_method_cost(method, problem) != FAB_COST_NEVER;
 }
 
@@ -336,12 +338,12 @@ TEST(the_checker_sees_races_on_the_board)
     assert_refuted("after signalling it");
 }
 
-/* Signal, await, borrow, fold, signal, await. */
+/* Signal, the own block unless in place, await, borrow, copy, signal, await. */
 static void build_with_loans(bool in_place)
 {
-    sound("direct", FAB_ALLREDUCE, 8, false);
+    sound("direct", FAB_ALLTOALL, 8, false);
     assert_true(check());
-    trial.variant = FAB_LENT_APART;
+    trial.variant = FAB_LENT;
     trial.in_place = in_place;
     build();
     trial.variant = FAB_USUAL;
@@ -350,11 +352,11 @@ static void build_with_loans(bool in_place)
 TEST(the_checker_sees_races_on_loans)
 {
     build_with_loans(false);
-    drop_step(7, 5);
+    drop_step(7, 6);
     assert_refuted("may return while its input is on loan");
 
     build_with_loans(false);
-    drop_step(1, 1);
+    drop_step(1, 2);
     assert_refuted("without awaiting its signal");
 
     build_with_loans(true);
