@@ -38,6 +38,10 @@ fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_l
         return fab_fail_memory("a board");
     *board = (struct fab_board){net, rows, fab_layout_local_index(layout, rank),
                                 .seen_finished = (uint64_t *)(board + 1)};
+    /* Fewer banks stay in a core's cache. More let a rank get ahead of the network, or of ranks
+     * that wait for a core. */
+    board->long_banks_used =
+        layout->hosts == 1 && net->roster.machine.crowding <= 1 ? 2 : FAB_LONG_BANKS;
     board->ranks = (int *)(board->seen_finished + rows);
     board->bells = board->ranks + rows;
     for (int row = 0; row < rows; row++) {
@@ -96,7 +100,7 @@ int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, stru
         return 0;
 
     bool is_short = bytes <= sizeof board->short_banks->data;
-    uint64_t banks = is_short ? FAB_SHORT_BANKS : FAB_LONG_BANKS;
+    uint64_t banks = is_short ? FAB_SHORT_BANKS : board->long_banks_used;
     if (number >= board->all_finished + banks) {
         int laggard = find_laggard(board, number + 1 - banks);
         if (laggard >= 0)
@@ -112,9 +116,9 @@ int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, stru
 
     turn->number = number;
     turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
-    turn->data = is_short ? turn->banks->data
-                          : board->long_banks + number % FAB_LONG_BANKS * FAB_SLICE_BYTES;
-    turn->traded = !is_short && number / FAB_LONG_BANKS % 2;
+    turn->data =
+        is_short ? turn->banks->data : board->long_banks + (number & (banks - 1)) * FAB_SLICE_BYTES;
+    turn->traded = !is_short && (number & banks);
     turn->row_bytes = is_short ? sizeof *turn->banks : LONG_ROW_BYTES;
     return -1;
 }

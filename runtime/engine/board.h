@@ -40,6 +40,7 @@ struct fab_tally {
 struct fab_board {
     struct fab_net *net;
     int rows, row;
+    int long_banks_used;      /* a power of two */
     uint64_t turns;           /* given out so far */
     uint64_t finished;        /* every turn below this */
     uint32_t finished_beyond; /* bit i: turn `finished + i` too */

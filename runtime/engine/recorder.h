@@ -5,7 +5,7 @@
 
 #include "runtime/engine/journal.h"
 
-/* tests/bench/recording.sh builds with 0, to count what the hooks cost. */
+/* tests/bench/recording.sh makes it a variable, to time the hooks. */
 #ifndef FAB_RECORDS
 #define FAB_RECORDS 1
 #endif

@@ -230,7 +230,8 @@ static const struct action *perform(const struct action *action, struct fab_lane
 static bool has_other_business(const fab_comm *comm)
 {
     return comm->status != FAB_OK || comm->running_calls > 0 || !comm->board ||
-           comm->engine->recorder.trace || !fab_list_empty(&comm->engine->net.notices);
+           (FAB_RECORDS && comm->engine->recorder.trace) ||
+           !fab_list_empty(&comm->engine->net.notices);
 }
 
 bool fab_routine_try(fab_comm *comm, struct fab_call *call)

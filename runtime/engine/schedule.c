@@ -26,25 +26,28 @@ static int choose_window(const struct fab_schedule *schedule)
     return (int)fab_min(window, schedule->slicing.slices);
 }
 
-/* A loan saves a copy. But where there are blocks it costs a second meeting, and an input that was
- * just written in a core's own cache is slower to fetch from there than from the board. */
-static size_t least_loan(const struct fab_problem *problem)
+/* A loan saves a copy. But its owner must take the lines back before it can write there again,
+ * which between two caches costs more than that. Where there are blocks, it also takes a second
+ * meeting. */
+static size_t least_loan(const struct fab_problem *problem, const struct fab_roster *roster)
 {
+    if (!roster->one_cache)
+        return STREAMED_BYTES;
     return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 256 * FAB_KIB;
 }
 
 _Static_assert(FAB_LOT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
 
 static fab_status plan_loans(struct fab_schedule *schedule, const struct fab_method *method,
-                             const struct fab_problem *problem, int rank)
+                             const struct fab_problem *problem, const fab_comm *comm)
 {
     const struct fab_shape *shape = &schedule->shape;
     if (!fab_method_borrows(method, problem, shape->in_place) ||
-        problem->bytes < least_loan(problem))
+        problem->bytes < least_loan(problem, &comm->engine->net.roster))
         return FAB_OK;
     schedule->loan_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_in ? problem->layout->size : 1);
-    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, rank, shape->in_place,
+    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, comm->rank, shape->in_place,
                           FAB_LENT);
 }
 
@@ -72,7 +75,7 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     schedule->streams =
         (method->traits & FAB_ON_ONE_HOST) && output_bytes >= STREAMED_BYTES && !shape->in_place;
     schedule->window = choose_window(schedule);
-    return plan_loans(schedule, method, problem, rank);
+    return FAB_OK;
 }
 
 static fab_status find_aggregators(fab_comm *comm, struct fab_aggregation *aggregation)
@@ -116,7 +119,8 @@ static fab_status work_out(struct fab_schedule *schedule, fab_comm *comm)
     if (choice.algorithm == &fab_innetwork)
         schedule->fallback_name = fab_innetwork_fallback_name(&problem);
     schedule->signature = fab_signature_of(shape, reduction, choice.algorithm);
-    return plan(schedule, choice.method, &problem, comm->rank);
+    FAB_TRY(plan(schedule, choice.method, &problem, comm->rank));
+    return plan_loans(schedule, choice.method, &problem, comm);
 }
 
 static fab_status create(fab_comm *comm, const struct fab_shape *shape,

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,38 @@ static void find_cpus(uint64_t words[FAB_CPU_WORDS])
             words[cpu / 64 % FAB_CPU_WORDS] |= UINT64_C(1) << cpu % 64;
 }
 
+/* A hash of the list of the CPUs that share its last-level cache, or 0. */
+static uint64_t cache_of(int cpu)
+{
+    for (int index = 3; index >= 2; index--) {
+        char path[96], sharers[256] = "";
+        snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%d/cache/index%d/shared_cpu_list",
+                 cpu, index);
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        bool known = fd >= 0 && read(fd, sharers, sizeof sharers - 1) > 0;
+        if (fd >= 0)
+            close(fd);
+        if (known)
+            return fab_hash_text(0, sharers);
+    }
+    return 0;
+}
+
+/* It goes by the first and last CPUs that it may use, since asking of all would slow the start. */
+static uint64_t find_cache_key(void)
+{
+    cpu_set_t allowed;
+    int first = 0, last = CPU_SETSIZE - 1;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return 0;
+    while (first < last && !CPU_ISSET(first, &allowed))
+        first++;
+    while (last > first && !CPU_ISSET(last, &allowed))
+        last--;
+    uint64_t key = cache_of(first);
+    return last == first || cache_of(last) == key ? key : 0;
+}
+
 fab_status fab_card_init(struct fab_card *card, unsigned transports, uint64_t agreement)
 {
     char host[256] = "";
@@ -46,6 +79,7 @@ fab_status fab_card_init(struct fab_card *card, unsigned transports, uint64_t ag
     card->process_space = fab_process_space();
     card->pid = getpid();
     find_cpus(card->cpus);
+    card->cache_key = find_cache_key();
 
     /* Abstract sockets belong to a network namespace. The name tells apart machines that were
      * cloned from one snapshot, and so have one boot id. */

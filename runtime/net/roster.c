@@ -12,7 +12,7 @@
 /* What rank 0 tells the others. */
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
-    uint32_t transports, crowding, all_have_verbs, all_can_pull, rails, seated;
+    uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, rails, seated;
     uint32_t status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[]; /* by rank, and then the seats */
@@ -31,7 +31,7 @@ struct survey {
     bool several_hosts, all_listen;
     struct fab_topo_file *fabric;
     char (*hosts)[FAB_HOST_NAME_BYTES];
-    uint64_t *kernel_keys;
+    uint64_t *kernel_keys, *cache_keys;
     uint64_t (*cpus)[FAB_CPU_WORDS];
 };
 
@@ -63,6 +63,7 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     survey->several_hosts |= card.host_key != survey->first.host_key;
     survey->all_listen &= card.tcp_port != 0;
     survey->kernel_keys[rank] = card.kernel_key;
+    survey->cache_keys[rank] = card.cache_key;
     memcpy(survey->cpus[rank], card.cpus, sizeof card.cpus);
     memcpy(survey->hosts[rank], card.host, sizeof card.host);
     bulletin->all_can_pull &= card.can_pull;
@@ -71,10 +72,11 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     return FAB_OK;
 }
 
-static fab_status measure_crowding(const struct survey *survey, int size, uint32_t *crowding)
+static fab_status survey_cores(const struct survey *survey, int size, struct bulletin *bulletin)
 {
     struct fab_layout kernels;
     FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys, NULL));
+    bulletin->one_cache = true;
     for (int kernel = 0; kernel < kernels.hosts; kernel++) {
         int start = kernels.host_starts[kernel], end = kernels.host_starts[kernel + 1], cpus = 0;
         for (int word = 0; word < FAB_CPU_WORDS; word++) {
@@ -83,7 +85,12 @@ static fab_status measure_crowding(const struct survey *survey, int size, uint32
                 used |= survey->cpus[kernels.order[position]][word];
             cpus += __builtin_popcountll(used);
         }
-        *crowding = fab_max(*crowding, fab_divide_up(end - start, fab_max(cpus, 1)));
+        bulletin->crowding =
+            fab_max(bulletin->crowding, fab_divide_up(end - start, fab_max(cpus, 1)));
+        uint64_t cache = survey->cache_keys[kernels.order[start]];
+        for (int position = start; position < end; position++)
+            bulletin->one_cache &=
+                cache != 0 && survey->cache_keys[kernels.order[position]] == cache;
     }
     fab_layout_destroy(&kernels);
     return FAB_OK;
@@ -154,13 +161,13 @@ static fab_status read_fabric(const struct survey *survey, int size, struct bull
 static fab_status survey_job(struct fab_boot *boot, struct survey *survey,
                              struct bulletin *bulletin)
 {
-    if (!survey->hosts || !survey->kernel_keys || !survey->cpus)
+    if (!survey->hosts || !survey->kernel_keys || !survey->cache_keys || !survey->cpus)
         return fab_fail_memory("the list of ranks");
     bulletin->transports = survey->first.transports;
     bulletin->all_can_pull = true;
     for (int rank = 0; rank < boot->size; rank++)
         FAB_TRY(read_card(boot, rank, survey, bulletin));
-    FAB_TRY(measure_crowding(survey, boot->size, &bulletin->crowding));
+    FAB_TRY(survey_cores(survey, boot->size, bulletin));
     FAB_TRY(judge_network(survey, boot->size, bulletin));
     FAB_TRY(read_fabric(survey, boot->size, bulletin));
     return fab_random_fill(bulletin->secret, sizeof bulletin->secret);
@@ -175,6 +182,7 @@ static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
         .fabric = fabric,
         .hosts = calloc(boot->size, sizeof *survey.hosts),
         .kernel_keys = calloc(boot->size, sizeof *survey.kernel_keys),
+        .cache_keys = calloc(boot->size, sizeof *survey.cache_keys),
         .cpus = calloc(boot->size, sizeof *survey.cpus),
     };
     bulletin->status = survey_job(boot, &survey, bulletin);
@@ -182,6 +190,7 @@ static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
         snprintf(bulletin->verdict, sizeof bulletin->verdict, "%s", fab_last_error());
     free(survey.hosts);
     free(survey.kernel_keys);
+    free(survey.cache_keys);
     free(survey.cpus);
 }
 
@@ -198,6 +207,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     roster->machine =
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
+    roster->one_cache = bulletin->one_cache;
     roster->single_copy = bulletin->all_can_pull;
     if (bulletin->seated) {
         roster->seats = malloc(size * sizeof *roster->seats);

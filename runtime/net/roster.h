@@ -21,6 +21,7 @@ struct fab_card {
     uint64_t process_space;
     int32_t pid;
     uint64_t agreement; /* a digest of the settings that must be the same everywhere */
+    uint64_t cache_key; /* equal where ranks have one last-level cache; 0 if it may use several */
     uint64_t cpus[FAB_CPU_WORDS];
     uint8_t tcp_rails, tcp_usable; /* as in struct fab_interfaces */
     uint8_t queue_pairs;
@@ -39,6 +40,7 @@ struct fab_roster {
     uint8_t secret[FAB_SECRET_BYTES];
     unsigned transports; /* allowed on every rank */
     bool single_copy;    /* a rank can read a long message straight from its neighbour's buffer */
+    bool one_cache;      /* on each machine, all ranks share their last-level cache */
     struct fab_machine machine;
     struct fab_layout layout; /* with no regard to the fabric */
     struct fab_seat *seats;   /* by rank; NULL if the fabric is unknown */

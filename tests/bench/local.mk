@@ -12,9 +12,12 @@ tests_bench_yardstick_fabcoll_CPPFLAGS = $(MPI_CPPFLAGS)
 tests_bench_yardstick_fabcoll_LDADD = bindings/mpi/libmpi_abi.la
 
 EXTRA_DIST += tests/bench/recording.sh
-check_PROGRAMS += tests/bench/instructions
-tests_bench_instructions_LDADD = runtime/libfabcoll.la
-tests_bench_instructions_LDFLAGS = -no-install
+check_PROGRAMS += tests/bench/recording
+tests_bench_recording_LDADD = runtime/libfabcoll.la
+tests_bench_recording_LDFLAGS = -no-install -export-dynamic
+
+check_PROGRAMS += tests/bench/kernels
+tests_bench_kernels_LDADD = runtime/libfabcoll.la
 
 check_PROGRAMS += tests/bench/mpi_overhead
 tests_bench_mpi_overhead_CPPFLAGS = $(MPI_CPPFLAGS)

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+/* One slice. So little is lent only between ranks that share a cache. */
 enum { COUNT = 50000 };
 
 static int32_t *allocate_numbers(size_t count, fab_mem **mem)

@@ -39,6 +39,10 @@ test_reads_are_refused_later() { play 3 reads_are_refused_later; }
 
 # ---- Buffers that neighbours read in place ----
 
+share_one_cache() {
+    taskset -pc "$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)" "$BASHPID"
+}
+
 # sums_with_views RANKS VIEWS
 sums_with_views() {
     succeeds fabrun -np "$1" "$scenario" allocated_buffers_are_summed
@@ -46,6 +50,7 @@ sums_with_views() {
 }
 
 test_allocated_buffers_are_read_in_place() {
+    share_one_cache
     sums_with_views 2 1
     sums_with_views 5 4
     FABCOLL_TRANSPORT=tcp sums_with_views 2 0
@@ -58,6 +63,7 @@ test_freed_memory_comes_back_as_zeros() { play 2 freed_memory_comes_back_as_zero
 test_a_result_may_land_on_a_lent_block() { play 2 a_result_may_land_on_a_lent_block; }
 
 test_a_loan_is_recalled() {
+    share_one_cache
     succeeds fabrun -np 2 "$scenario" a_loan_is_recalled
     expect_match out 'timed out after waiting 0.3 s for rank 1'
 }

@@ -208,6 +208,35 @@ static void threads_get_their_own_operations(void **state)
     }
 }
 
+static void a_streamed_fold_equals_a_plain_one(void **state)
+{
+    (void)state;
+    enum { ROOM = 1500, OPERANDS = 9 };
+    static uint16_t values[OPERANDS][ROOM], plain[ROOM], streamed[ROOM], copy[ROOM];
+    const void *operands[OPERANDS];
+    uint64_t random = 1;
+    for (int i = 0; i < OPERANDS; i++) {
+        operands[i] = values[i];
+        for (int k = 0; k < ROOM; k++)
+            values[i][k] = (uint16_t)random_bits(&random);
+    }
+    for (int trial = 0; trial < 300; trial++) {
+        size_t first = random_below(&random, 32), count = random_below(&random, ROOM - 32);
+        int ranks = 1 + trial % OPERANDS;
+        struct fab_reduction reduction =
+            make(FAB_BF16, trial % 4 ? FAB_SUM : FAB_AVG, ranks, false);
+        memset(plain, 0, sizeof plain);
+        memset(streamed, 0, sizeof streamed);
+        fab_reduction_fold_elements(
+            &reduction, &(struct fab_fold){plain + first, NULL, operands, ranks, count});
+        fab_reduction_fold_past_cache(
+            &reduction,
+            &(struct fab_fold){streamed + first, trial % 2 ? copy : NULL, operands, ranks, count});
+        assert_memory_equal(streamed, plain, sizeof plain);
+        assert_true(trial % 2 == 0 || memcmp(copy, plain + first, count * sizeof *copy) == 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +246,7 @@ int main(void)
         cmocka_unit_test(unstaged_narrow_floats_round_at_each_combine),
         cmocka_unit_test(a_user_function_sees_the_rank_tree_even_once_freed),
         cmocka_unit_test(a_freed_operation_stays_refused_when_the_table_is_full),
+        cmocka_unit_test(a_streamed_fold_equals_a_plain_one),
         cmocka_unit_test(threads_get_their_own_operations),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
