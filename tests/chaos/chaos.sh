@@ -9,7 +9,7 @@ scale=${CHAOS_SCALE:-1} seed=${CHAOS_SEED:-1}
 export NETLAB_SECONDS=$((300 * scale))
 exec 3>&1
 
-# A long run deals the trials that mostly wait to this many times as many runs at once.
+# A long run deals its trials to this many times as many runs at once.
 spread=$((scale % 3 == 0 ? 3 : 1))
 
 # trials COUNT FLAG...: `part` keeps apart the trials of runs that go at once.
@@ -49,7 +49,7 @@ summarize() {
 in_lab() { FABCOLL_DEVICES=eth0 in_netlab 4 1 none trials "$@" --hosts 4; }
 
 test_kills_and_mismatches_on_one_host() {
-    trials "$([ -n "${SANITIZED:-}" ] && echo 6 || echo 24)" --faults kill,mismatch
+    at_once 1 trials "$([ -n "${SANITIZED:-}" ] && echo 6 || echo 24)" --faults kill,mismatch
     summarize
 }
 
@@ -59,7 +59,8 @@ test_stops_on_one_host() {
 }
 
 test_kills_and_mismatches_across_hosts() {
-    in_lab 10 --faults kill,mismatch
+    need_netlab
+    at_once 1 in_lab 10 --faults kill,mismatch
     summarize
 }
 
