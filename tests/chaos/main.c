@@ -122,6 +122,7 @@ static const char *run_job(struct record *record, uint64_t index, FILE *log)
         hung |= strstr(line, "fabrun: the job timed out") != NULL;
         if (record->wants_cut && !cut) {
             set_port(trial, trial->variant % 2 ? "dark" : "down");
+            record->struck_at = fab_clock_now(); /* on busy cores the switch takes seconds */
             cut = true;
         }
         if (record->stopped_pid && !resumed && record_survivors_have_ended(record)) {
