@@ -41,10 +41,11 @@ static struct fab_phrase name_request(const fab_request *request)
     return phrase;
 }
 
-/* Whether the request has to finish. A receive that nobody waits for may yet be cancelled. */
+/* Whether the request has to finish. A receive that nobody waits for may yet be cancelled. Ranks
+ * that are both finalizing may still trade messages of the library's own, for the trace. */
 static bool is_binding(const fab_request *request)
 {
-    return request->signature || request->awaited;
+    return (request->signature || request->awaited) && !request->comm->engine->health.finalizing;
 }
 
 /* ---- Lost ranks ---- */

@@ -69,4 +69,16 @@ clocks_are_matched() {
 }
 test_clocks_are_matched() { in_netlab 3 1 none clocks_are_matched; }
 
+# The others wait for a rank that is in fab_finalize(), and that is no failure here.
+test_a_slow_file_is_waited_for() {
+    mkfifo run.summary.txt
+    (
+        timeout 60 sh -c 'until [ -s run.json ]; do sleep 0.05; done; sleep 1.5; cat run.summary.txt'
+    ) >summary &
+    FABCOLL_TRACE=run.json succeeds fabrun -np 2 "$actor" many 3
+    wait $!
+    expect_match summary late_ms
+    expect_equal "$(echo run.*)" 'run.json run.summary.txt'
+}
+
 run_tests "$@"
