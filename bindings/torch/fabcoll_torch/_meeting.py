@@ -5,7 +5,6 @@ no key is trusted to be fresh. Each rank posts a random name, rank 0 answers und
 random name for the meeting, and all else goes under that.
 """
 
-import math
 import secrets
 import time
 import zlib
@@ -14,15 +13,18 @@ from datetime import timedelta
 from torch._C import _DistStoreError as DistStoreError
 from torch._C._distributed_c10d import PrefixStore, Store
 
+# To a group a time-out of 0 is none, but TCPStore would give up at once. It counts ms in an int.
+_FOR_EVER = timedelta(days=24)
+
 
 class Meeting:
     def __init__(self, store: Store, rank: int, size: int, timeout: timedelta, note: str):
         self._store = PrefixStore("fabcoll", store)
         self._rank = rank
         self._size = size
-        self._timeout = timeout
+        self._timeout = timeout or _FOR_EVER
         self._note = note
-        self._deadline = self._next_deadline()
+        self._deadline = time.monotonic() + self._timeout.total_seconds()
         self._round = 0
         self._name = secrets.token_hex()
         if rank == 0:
@@ -33,7 +35,7 @@ class Meeting:
     def allgather(self, mine: bytes) -> bytes:
         """Rank 0 joins the parts, so that each other rank asks the store only once."""
         self._round += 1
-        self._deadline = self._next_deadline()
+        self._deadline = time.monotonic() + self._timeout.total_seconds()
         whole = f"{self._name}/{self._round}/all"
         self._post(self._part(self._rank), mine)
         if self._rank > 0:
@@ -45,10 +47,6 @@ class Meeting:
         joined = b"".join(self._store.get(part) for part in parts)
         self._post(whole, zlib.compress(joined, 1))  # it is mostly zeros
         return joined
-
-    def _next_deadline(self) -> float:
-        """To torch, a time-out of 0 is none."""
-        return time.monotonic() + (self._timeout.total_seconds() or math.inf)
 
     def _knock(self) -> None:
         answer = f"answer/{self._name}"
