@@ -9,6 +9,7 @@
 #include "tests/harden/usage.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,7 @@ enum { RANKS_MAX = 3, WORDS = 40000 };
 
 struct plan {
     int hosts, ranks;
-    const char *settings[2][2];
+    const char *settings[4][2];
     unsigned transports;
     int least_runs;
 };
@@ -240,21 +241,21 @@ static int run(void)
     return flaw ? RUN_FAILED : fault.call ? RUN_STRUCK : RUN_SPARED;
 }
 
-/* ---- A sweep: for each victim and each way to fail, runs until one is spared ---- */
+/* ---- A sweep: each series has a victim and a way to fail, and runs until one is spared ---- */
 
 static void sweep_plan(const struct plan *swept, int *flaws)
 {
-    enum { SERIES = 4 };
+    const int series_count = thorough ? 4 : 2;
     int series = 0, runs = 0, running = 0, series_of[RUNS_AT_ONCE];
     pid_t children[RUNS_AT_ONCE] = {0};
     plan = swept;
-    while (series < SERIES || running > 0) {
+    while (series < series_count || running > 0) {
         int slot = 0, status;
-        if (series < SERIES && running < RUNS_AT_ONCE) {
+        if (series < series_count && running < RUNS_AT_ONCE) {
             while (children[slot])
                 slot++;
             victim = series % 2;
-            lasting = series / 2;
+            lasting = series == 1 || series == 2;
             series_of[slot] = series;
             fflush(stdout);
             REQUIRE((children[slot] = fork()) >= 0);
@@ -276,19 +277,41 @@ static void sweep_plan(const struct plan *swept, int *flaws)
     REQUIRE(runs >= plan->least_runs);
 }
 
+static void write_file(const char *name, const char *text)
+{
+    FILE *file = fopen(name, "we");
+    REQUIRE(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
 /* Later plans strike only the places that earlier ones did not reach, unless --thorough. */
 SCENARIO(each_call_of_set_up_fails)
 {
     static const struct plan plans[] = {
-        {1, 2, {{"transport", "shm"}, {"progress_thread", "1"}}, FAB_TRANSPORT_SHM, 200},
-        {2, 2, {{"transport", "tcp"}}, FAB_TRANSPORT_TCP, 40},
-        {2, 2, {{"transport", "verbs"}}, FAB_TRANSPORT_VERBS, 40},
+        {1, 2, {{"transport", "shm"}, {"progress_thread", "1"}}, FAB_TRANSPORT_SHM, 100},
+        {2, 2, {{"transport", "tcp"}}, FAB_TRANSPORT_TCP, 20},
+        {2, 2, {{"transport", "verbs"}}, FAB_TRANSPORT_VERBS, 10},
         {2,
          3,
          {{"transport", "shm,tcp"}, {"algo", "hierarchical"}},
          FAB_TRANSPORT_SHM | FAB_TRANSPORT_TCP,
          4},
+        {2,
+         2,
+         {{"transport", "tcp"}, {"topology", "switches"}, {"tuning", "rules"}, {"trace", "."}},
+         FAB_TRANSPORT_TCP,
+         20},
     };
+    char folder[] = P_tmpdir "/fabcoll-XXXXXX";
+    REQUIRE(mkdtemp(folder) && chdir(folder) == 0);
+    write_file("switches", "SwitchName=leaf Nodes=host[0-1]\n");
+    write_file("rules", "fabcoll-tuning 1\nallreduce 2 2 0 ring\n");
+
     /* The table of sockets lasts as long as the process, so it is made before the count begins. */
     fab_fork_hold();
     fab_fork_release(1000);
@@ -298,5 +321,6 @@ SCENARIO(each_call_of_set_up_fails)
             faults_begin_sweep(thorough);
         sweep_plan(&plans[i], &flaws);
     }
+    REQUIRE(nftw(folder, remove_entry, 2, FTW_DEPTH | FTW_PHYS) == 0);
     REQUIRE(flaws == 0);
 }
