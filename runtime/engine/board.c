@@ -129,6 +129,7 @@ void fab_board_finish(struct fab_board *board, const struct fab_turn *turn)
     int in_a_row = __builtin_ctz(~board->finished_beyond);
     board->finished_beyond >>= in_a_row;
     board->finished += in_a_row;
+    /* Release: our reads of these turns' banks are over before their owners reuse them. */
     atomic_store_explicit(&board->tallies[board->row].finished, board->finished,
                           memory_order_release);
     fab_board_announce(board);
@@ -139,6 +140,7 @@ void fab_board_post_cause(struct fab_board *board, const struct fab_cause *cause
     if ((!board->tallies && !furnish(board)) || atomic_exchange(&board->failure->claimed, true))
         return;
     board->failure->cause = *cause;
+    /* Only the one who claimed it writes the cause, and this store publishes it. */
     atomic_store(&board->failure->posted, true);
     fab_board_announce(board);
 }

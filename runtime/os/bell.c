@@ -10,9 +10,11 @@
 unsigned fab_bell_arm(struct fab_belfry *belfry, int index, int awaited)
 {
     struct fab_bell *bell = &belfry->bells[index];
+    /* Read before arming, so that a ring for this sleep always changes it. */
     unsigned ticket = atomic_load(&bell->rings);
     atomic_store(&bell->awaited, awaited);
     atomic_fetch_add(&belfry->sleepers, 1);
+    /* The look that follows uses acquiring loads, which could otherwise overtake these stores. */
     atomic_thread_fence(memory_order_seq_cst);
     return ticket;
 }
@@ -41,6 +43,8 @@ void fab_bell_wake(struct fab_bell *bell)
 
 void fab_belfry_wake_awaiting(struct fab_belfry *belfry, int index, const int *listeners, int count)
 {
+    /* Relaxed: a sleeper that missed the news had stored this before its fence, and we are past
+     * ours. */
     for (int i = 0; i < count; i++) {
         struct fab_bell *bell = &belfry->bells[listeners[i]];
         int awaited = atomic_load_explicit(&bell->awaited, memory_order_relaxed);

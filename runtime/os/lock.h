@@ -12,7 +12,7 @@
 
 struct fab_lock {
     pthread_mutex_t mutex;
-    atomic_int contenders;
+    atomic_int contenders; /* only a hint, and so relaxed: the mutex orders all else */
 };
 
 #define FAB_LOCK_INIT ((struct fab_lock){PTHREAD_MUTEX_INITIALIZER, 0})
