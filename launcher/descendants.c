@@ -1,20 +1,15 @@
 #include "launcher/descendants.h"
 
 #include "base/clock.h"
+#include "base/process_stat.h"
 #include "launcher/support.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Counts of fields after the name in /proc/PID/stat, and the kernel's PF_EXITING; see proc(5). */
-enum { FIELD_STATE = 1, FIELD_PARENT = 2, FIELD_GROUP = 3, FIELD_FLAGS = 7, FLAG_EXITING = 4 };
 
 struct kin {
     pid_t pid, parent;
@@ -25,28 +20,9 @@ void fab_descendants_adopt(void)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* 0 if the process has gone. The state is a letter. */
-static unsigned long read_stat_field(pid_t pid, int field)
-{
-    char path[32], text[512];
-    snprintf(path, sizeof path, "/proc/%d/stat", pid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return 0;
-    ssize_t got = read(fd, text, sizeof text - 1);
-    close(fd);
-    text[got > 0 ? got : 0] = '\0';
-    const char *at = strrchr(text, ')'); /* the name may hold anything, brackets too */
-    for (int passed = 0; at && passed < field; passed++)
-        at = strchr(at + 1, ' ');
-    if (!at)
-        return 0;
-    return field == FIELD_STATE ? (unsigned char)at[1] : strtoul(at, NULL, 10);
-}
-
 bool fab_descendant_is_exiting(pid_t pid)
 {
-    return read_stat_field(pid, FIELD_FLAGS) & FLAG_EXITING;
+    return fab_process_stat_read(pid).exiting;
 }
 
 static struct kin *list_processes(size_t *count)
@@ -61,7 +37,7 @@ static struct kin *list_processes(size_t *count)
         if (pid <= 0)
             continue;
         all = fab_grow(all, *count, sizeof *all);
-        all[(*count)++] = (struct kin){pid, (pid_t)read_stat_field(pid, FIELD_PARENT)};
+        all[(*count)++] = (struct kin){pid, fab_process_stat_read(pid).parent};
     }
     closedir(proc);
     return all;
@@ -74,11 +50,11 @@ pid_t *fab_descendants_list_stopped_groups(size_t *count)
     pid_t *groups = NULL;
     *count = 0;
     for (size_t i = 0; i < processes; i++) {
-        unsigned long state = read_stat_field(all[i].pid, FIELD_STATE);
-        if (state != 'T' && state != 't')
+        struct fab_process_stat stat = fab_process_stat_read(all[i].pid);
+        if (!stat.stopped)
             continue;
         groups = fab_grow(groups, *count, sizeof *groups);
-        groups[(*count)++] = (pid_t)read_stat_field(all[i].pid, FIELD_GROUP);
+        groups[(*count)++] = stat.group;
     }
     free(all);
     return groups;
