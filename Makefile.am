@@ -36,6 +36,8 @@ include bindings/mpi/local.mk
 include examples/local.mk
 include packaging/local.mk
 include tests/local.mk
+# Tests start in this order, and a long one must not be left to run alone at the end.
+include tests/torch/local.mk
 include tests/aggregators/local.mk
 include tests/bench/local.mk
 include tests/boot/local.mk
@@ -53,5 +55,4 @@ include tests/release/local.mk
 include tests/reduce/local.mk
 include tests/tools/local.mk
 include tests/topo/local.mk
-include tests/torch/local.mk
 include tests/unit/local.mk
