@@ -33,20 +33,24 @@ test_a_clone_passes_distcheck_with_clang() {
     expect_equal "$(grep -Ev '^\.(ci/|gitignore)' left-out)" ""
 }
 
+# refused ARGUMENT...: in a tree of its own, since the source may have been configured in place.
+refused() {
+    ln -sf "$SOURCE"/{build-aux,configure,include} .
+    run ./configure "$@"
+    expect_status 1
+}
+
 test_what_is_missing_is_named_with_its_package() {
     need_plain_run
-    run "$SOURCE/configure" CC=absent CXX=absent MAKE=absent PKG_CONFIG=absent
-    expect_status 1
+    refused CC=absent CXX=absent MAKE=absent PKG_CONFIG=absent
     expect_match err 'not found: a C compiler, .* install gcc g\+\+ make pkgconf\.$'
-    run "$SOURCE/configure" PKG_CONFIG_LIBDIR="$PWD" PKG_CONFIG_PATH=
-    expect_status 1
+    refused PKG_CONFIG_LIBDIR="$PWD" PKG_CONFIG_PATH=
     expect_match err 'not found: libibverbs .* install libibverbs-dev libhwloc-dev libpmix-dev '
 }
 
 test_a_prefix_that_cannot_work_is_refused() {
     need_plain_run
-    run "$SOURCE/configure" --prefix="$PWD/two words"
-    expect_status 1
+    refused --prefix="$PWD/two words"
     expect_match err 'cannot install in a folder whose name has a space'
 }
 

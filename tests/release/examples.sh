@@ -11,13 +11,14 @@
 export FABCOLL_TIMEOUT=60
 pages=("$SOURCE/README.md" "$SOURCE"/docs/*.md)
 
-# Makes pkg-config find the build tree.
+# Makes pkg-config find the build tree, where the README has it look.
 use_build() {
     [ -z "${SANITIZED:-}" ] || omit "only a sanitized program can use a sanitized library"
     need cc pkg-config
+    export HOME=$PWD PKG_CONFIG_PATH=$PWD/.local/lib/pkgconfig
+    mkdir -p "$PKG_CONFIG_PATH"
     sed "s|^libdir=.*|libdir=$BUILD/runtime/.libs|; s|^includedir=.*|includedir=$SOURCE/include|" \
-        "$BUILD/fabcoll.pc" >fabcoll.pc
-    export PKG_CONFIG_PATH=$PWD
+        "$BUILD/fabcoll.pc" >"$PKG_CONFIG_PATH/fabcoll.pc"
 }
 
 # run_c FILE: a whole program, or else statements with perhaps a static function before them.
@@ -72,7 +73,7 @@ furnish() {
     stand_in ssh 'exec /run/lab/on "$@"'
     stand_in ibnetdiscover 'cat /run/lab/topology.conf'
     stand_in fabbench "exec ${BUILD@Q}/tools/fabbench \"\$@\" --sizes 1K --iterations 1"
-    export PATH=$PWD/bin:$PATH HOME=$PWD
+    export PATH=$PWD/bin:$PATH
     ln -s "$BUILD" build/release
     ln -s "$SOURCE"/{examples,tests} .
     printf 'h%d\n' 1 5 2 6 >hosts
