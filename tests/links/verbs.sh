@@ -67,6 +67,17 @@ two_hosts_stripe_over_rails_and_queue_pairs() {
     expect_equal "$writes $source_ports $class" "0 2 106"
 }
 
+# With a rank for each rail, none stripes. Each call brings each of h1's 256 KiB, or 64 packets.
+two_hosts_of_two_ranks_use_both_rails() {
+    local before=("$(packets 0)" "$(packets 1)") rail
+    launch --host h1,h2 -N 2 -x FABCOLL_ALGO=hierarchical fabbench allreduce -m 512K -i 1 --check
+    expect_quiet_success
+    expect_match out ' ok .*verbs$'
+    for rail in 0 1; do
+        (($(packets "$rail") - before[rail] >= 64)) || fail "rail $rail was hardly used"
+    done
+}
+
 two_hosts_obey_the_settings_of_ports() {
     local before
     before=$(packets 0)

@@ -102,19 +102,4 @@ test_a_host_may_lack_a_rail() {
     NETLAB_LEAVES=2 in_netlab 3 2 none a_host_may_lack_a_rail
 }
 
-# Each call brings each of the two ranks here 256 KiB, which is at least 64 packets.
-roce_both_devices_carry_packets() {
-    local device packets
-    # libtool's wrapper scripts take an emulated host seconds to run.
-    export PATH=$BUILD/tools/.libs:$PATH LD_LIBRARY_PATH=$BUILD/runtime/.libs
-    launch --host h1,h2 -N 2 -x FABCOLL_ALGO=hierarchical fabbench allreduce -m 512K -i 1 --check
-    expect_quiet_success
-    expect_match out ' ok .*verbs$'
-    for device in rxe0 rxe1; do
-        packets=$(<"/sys/class/infiniband/$device/ports/1/hw_counters/rcvd_pkts")
-        ((packets >= 64)) || fail "$device got only $packets packets"
-    done
-}
-
-rocelab_tests 2 2 roce_ "$@"
 run_tests "$@"
