@@ -1,11 +1,9 @@
 /* Buffers from fab_mem_alloc, which the other ranks of a host read in place. */
 #include "tests/collectives/scenario.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* One slice. So little is lent only between ranks that share a cache. */
 enum { COUNT = 50000 };
@@ -94,34 +92,37 @@ static void freed_memory_comes_back_as_zeros(void)
     }
 }
 
-/* Rank 1 has yet to read rank 0's input when rank 0 gives up and uses it for something else. */
+static void add_late(const void *left, void *right, size_t count, fab_dtype dtype, void *context)
+{
+    (void)dtype;
+    (void)context;
+    if (rank == 1)
+        await("spoilt");
+    for (size_t i = 0; i < count; i++)
+        ((int32_t *)right)[i] += ((const int32_t *)left)[i];
+}
+
+/* Rank 1 is about to read rank 0's input when rank 0 gives up and uses it for something else. */
 static void a_loan_is_recalled(void)
 {
     fab_mem *mem;
+    fab_op op;
     static int32_t sums[COUNT];
-    int32_t *numbers = allocate_numbers(COUNT, &mem), pid = getpid();
+    int32_t *numbers = allocate_numbers(COUNT, &mem);
     fill(numbers, COUNT, 0);
-    SUCCEEDS(fab_broadcast(world, &pid, 1, FAB_I32, 1, NULL));
+    SUCCEEDS(fab_op_create(add_late, NULL, true, &op));
     SUCCEEDS(fab_barrier(world, NULL));
 
-    fab_request *request;
-    fab_opts opts = non_blocking(rank == 1 ? &request : NULL);
+    fab_opts opts = FAB_OPTS_INIT;
     opts.timeout = rank == 0 ? 0.3 : 0;
-    if (rank == 0)
-        await("offered");
-    fab_status status = fab_allreduce(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, &opts);
+    fab_status status = fab_allreduce(world, numbers, sums, COUNT, FAB_I32, op, &opts);
     if (rank == 0) {
         memset(numbers, 0xff, COUNT * sizeof *numbers);
-        CHECK(kill(pid, SIGCONT) == 0);
-        await("ended");
-    } else {
-        announce("offered");
-        raise(SIGSTOP);
-        status = fab_wait(&request);
-        announce("ended");
+        announce("spoilt");
     }
     CHECK(status == FAB_ERR_TIMEOUT);
     report(status);
+    SUCCEEDS(fab_op_free(op));
 }
 
 const struct scenario loan_scenarios[] = {
