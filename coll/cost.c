@@ -13,6 +13,11 @@ static const struct medium shm = {250, 120, 0, 200};
 static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
+/* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
+ * way, so there is no latency to speak of, and the time goes by the work of all ranks together. */
+static const struct medium tcp_in_kernel = {2000, 20000, 500, 400};
+#define FRAGMENT_BYTES (128 * FAB_KIB)
+
 /* What it costs to hand a core to another rank. */
 enum { SWITCH_NS = 2000 };
 
@@ -40,11 +45,37 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
+static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
+{
+    const struct medium *medium = &tcp_in_kernel;
+    uint64_t members = fab_problem_members(problem);
+    fab_cost path = (effort.hops + effort.messages) * medium->hop_ns / 2 +
+                    effort.bytes * medium->wire_ps / 1000;
+    uint64_t bytes = or_else(effort.mean_bytes, effort.bytes);
+    uint64_t fragments =
+        fab_max(or_else(effort.mean_messages, effort.messages), bytes / FRAGMENT_BYTES);
+    fab_cost one_rank = fragments * medium->message_ns + bytes * medium->cpu_ps / 1000;
+    /* Means are given for trees, which have one link fewer than members. */
+    if (effort.mean_messages > 0)
+        one_rank -= one_rank / members;
+    uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
+    return path + one_rank * problem->machine.crowding / idlers;
+}
+
+/* No host has so many ranks that they alone could crowd a core as much. */
+static bool hosts_share_cores(const struct fab_problem *problem)
+{
+    return problem->layout->hosts > 1 && problem->machine.crowding > problem->layout->most_local;
+}
+
 fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort effort)
 {
     const struct fab_layout *layout = problem->layout;
     if (layout->hosts == 1 && problem->machine.shared_memory)
         return cost_in(&shm, problem, effort, 1);
+    /* An aggregator's work is no rank's, so that sum would leave it out. */
+    if (!problem->machine.verbs && hosts_share_cores(problem) && problem->aggregation.trees == 0)
+        return cost_in_kernel(problem, effort);
     bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
     return cost_in(problem->machine.verbs ? &verbs : &tcp, problem, effort,
                    alone ? 1 : layout->most_local);

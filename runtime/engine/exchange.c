@@ -51,6 +51,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
             .signature = call->signature,
             .bytes_left = bytes,
             .whole = find_whole(lane, move, half->repeat, range, bytes),
+            .awaited = call->schedule->slicing.slices <= 2,
             .regions = &lane->call->request.regions,
         };
         flow->paced = call->schedule->slicing.paced && flow->peer &&

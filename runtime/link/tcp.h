@@ -6,7 +6,7 @@
 #include "runtime/link/path.h"
 #include "runtime/link/stock.h"
 
-#define FAB_TCP_PAYLOAD_MAX (64 * FAB_KIB)
+#define FAB_TCP_PAYLOAD_MAX (128 * FAB_KIB)
 
 struct fab_tcp_hub {
     struct fab_hub hub;

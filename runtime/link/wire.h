@@ -50,6 +50,7 @@ struct fab_header {
         uint64_t
             link_word;   /* the link's own, and first so that it can be a flag in shared memory */
         uint64_t offset; /* of unordered data, in its message */
+        uint32_t credit; /* with eager data on a bond: as a CREDIT fragment's count */
     };
     struct fab_key key;
     struct fab_signature signature;

@@ -11,11 +11,19 @@ static size_t credit_for(size_t bytes)
     return sizeof(struct fab_fragment) + bytes;
 }
 
-static bool says_ready_unasked(const struct fab_flow *flow)
+/* Both ends must come to the same answer. */
+static bool is_too_long_for_credit(const struct fab_flow *flow)
 {
     const struct fab_net *net = flow->peer->net;
-    return !flow->asks && (flow->paced || flow->bytes_left > net->eager_max) &&
-           !fab_net_is_neighbour(net, flow->peer->rank);
+    return flow->bytes_left > net->eager_max &&
+           (!flow->awaited || flow->bytes_left > net->awaited_max ||
+            fab_net_is_neighbour(net, flow->peer->rank));
+}
+
+static bool says_ready_unasked(const struct fab_flow *flow)
+{
+    return !flow->asks && (flow->paced || is_too_long_for_credit(flow)) &&
+           !fab_net_is_neighbour(flow->peer->net, flow->peer->rank);
 }
 
 static struct fab_header header_for(const struct fab_flow *flow, enum fab_fragment_type type)
@@ -56,12 +64,12 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
     struct fab_peer *peer = flow->peer;
     out->in_place = false;
     /* A tagged message is matched by its first fragment, so an eager one must have no other. */
-    size_t most =
-        flow->tagged ? fab_min(peer->net->eager_max, link->payload_max) : peer->net->eager_max;
+    bool fits =
+        !is_too_long_for_credit(flow) && (!flow->tagged || flow->bytes_left <= link->payload_max);
     if (can_lend(flow, link)) {
         if (ask(flow, link, true))
             out->state = FAB_OUTFLOW_LENT;
-    } else if (flow->bytes_left <= most && !flow->synchronous && !flow->paced &&
+    } else if (fits && !flow->synchronous && !flow->paced &&
                peer->eager_credit >= (int64_t)credit_for(flow->bytes_left)) {
         out->state = FAB_OUTFLOW_EAGER;
     } else if (says_ready_unasked(flow) || ask(flow, link, false)) {
@@ -146,12 +154,16 @@ bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int 
     header.bytes = (uint32_t)bytes;
     if (eager)
         header.flags = FAB_FRAGMENT_EAGER | (flow->tagged ? FAB_FRAGMENT_TAGGED : 0);
+    if (eager && flow->peer->routes)
+        header.credit = (uint32_t)flow->peer->eager_used;
     if (!eager && flow->peer->routes ? !write_granted(out, &header, pieces, piece_count)
                                      : !link->send(link, &header, pieces, piece_count))
         return false;
 
-    if (eager)
+    if (eager) {
         flow->peer->eager_credit -= (int64_t)credit_for(bytes);
+        flow->peer->eager_used -= header.credit;
+    }
     flow->bytes_left -= bytes;
     if (flow->bytes_left == 0) {
         out->state = FAB_OUTFLOW_WRITTEN;
@@ -165,7 +177,7 @@ static void return_credit(struct fab_peer *peer, const struct fab_header *used)
     if (!(used->flags & FAB_FRAGMENT_EAGER))
         return;
     peer->eager_used += credit_for(used->bytes);
-    if (peer->eager_used < peer->net->eager_budget / 4)
+    if (peer->eager_used < peer->net->credit_batch)
         return;
     struct fab_header credit = {.signature.count = peer->eager_used,
                                 .type = FAB_FRAGMENT_CREDIT,
@@ -298,6 +310,8 @@ static void deliver_to_inflow(struct fab_peer *peer, const struct fab_header *he
 void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload)
 {
     bool of_message = header->type == FAB_FRAGMENT_DATA || header->type == FAB_FRAGMENT_ASK;
+    if ((header->flags & FAB_FRAGMENT_EAGER) && peer->routes)
+        peer->eager_credit += header->credit;
     if (of_message && !(header->flags & FAB_FRAGMENT_TAGGED))
         deliver_to_inflow(peer, header, payload);
     else if (!payload)

@@ -2,9 +2,9 @@
  *
  * Links always deliver, so one stalled message never holds up another. What bounds the fragments
  * that then wait for their inflow is this. A short message goes at once while the sender has
- * credit, which comes back as fragments are used. Any other waits until the receiver says READY,
- * and so lands straight in its place: receivers pace senders. For a long message the receiver says
- * so by itself; otherwise the sender must ASK.
+ * credit, which comes back as fragments are used: on data going the other way, or else in batches.
+ * Any other waits until the receiver says READY, and so lands straight in its place: receivers pace
+ * senders. For a long message the receiver says so by itself; otherwise the sender must ASK.
  *
  * Across the network, the fragments that READY calls for are bulk. They stay in the sender's buffer
  * until they have arrived, and land by their offsets in any order. If the place is in a region,
@@ -26,9 +26,10 @@ struct fab_flow {
     struct fab_key key;
     struct fab_signature signature;
     size_t bytes_left;
-    char *whole; /* if not NULL, the message is to be copied from or to this one stretch */
-    bool asks;   /* the receiver may expect another length, so it cannot tell when to say READY */
-    bool paced;  /* others may be sending to the receiver too, so it is never on credit */
+    char *whole;  /* if not NULL, the message is to be copied from or to this one stretch */
+    bool asks;    /* the receiver may expect another length, so it cannot tell when to say READY */
+    bool paced;   /* others may be sending to the receiver too, so it is never on credit */
+    bool awaited; /* its call has little else under way, so a wait for READY would not be hidden */
     bool tagged;
     bool synchronous; /* never on credit, so that finishing shows that the receiver was there */
     struct fab_list *regions; /* its request's own, or NULL */

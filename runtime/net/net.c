@@ -150,10 +150,24 @@ static fab_status find_place(struct fab_net *net, const struct fab_settings *set
     return status;
 }
 
+/* Over TCP, READY and the answer to bulk each cost as much as copying a long message. But what goes
+ * on credit keeps to one path. */
+static void widen_credit(struct fab_net *net)
+{
+    const struct fab_machine *machine = &net->roster.machine;
+    size_t most = net->eager_budget / 4;
+    if (machine->verbs || machine->rails > 1 || net->roster.layout.hosts == 1 ||
+        most <= net->eager_max)
+        return;
+    net->awaited_max = most;
+    net->credit_batch = net->eager_budget / 2;
+}
+
 static fab_status join(struct fab_net *net, const struct fab_settings *settings, uint64_t agreement)
 {
     FAB_TRY(find_place(net, settings, agreement));
     FAB_TRY(make_private_belfry(net));
+    widen_credit(net);
     net->roster.machine.unpaced = !settings->pacing;
     net->card.transports = net->roster.transports; /* as outsiders will hear of them */
     return net->size > 1 ? start_serving(net, settings) : FAB_OK;
@@ -175,6 +189,7 @@ static void init(struct fab_net *net, struct fab_boot *boot)
         .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / size, 16 * FAB_KIB, FAB_MIB),
     };
     net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
+    net->credit_batch = net->eager_budget / 4;
     struct fab_list *lists[] = {&net->known_peers, &net->peers_with_mail, &net->notices,
                                 &net->handshakes,  &net->strangers,       &net->offered_segments,
                                 &net->regions,     &net->outsiders.peers};

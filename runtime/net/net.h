@@ -56,8 +56,10 @@ struct fab_net {
     struct fab_list regions;         /* that the user has registered */
     bool knocked;                    /* the service thread should poll for one */
     unsigned losses;                 /* of peers, so far */
-    size_t eager_budget, eager_max;
-    bool starved; /* a fragment was dropped for lack of memory, so no stream can be trusted */
+    size_t eager_budget, credit_batch;
+    size_t eager_max,
+        awaited_max; /* the longest message on credit: of any flow, and of an awaited one */
+    bool starved;    /* a fragment was dropped for lack of memory, so no stream can be trusted */
 
     struct fab_service service;
     struct fab_net_watch local_listener, tcp_listener;

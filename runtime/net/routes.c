@@ -187,6 +187,14 @@ static fab_status check_transports(struct fab_peer *peer, unsigned transports,
     return FAB_OK;
 }
 
+/* Long fragments take fewer system calls and answers, but shorter ones share out more evenly. */
+static size_t payload_max_for(const struct fab_net *net, bool verbs)
+{
+    if (verbs)
+        return FAB_VERBS_PAYLOAD_MAX;
+    return net->roster.machine.rails > 1 ? FAB_TCP_PAYLOAD_MAX / 2 : FAB_TCP_PAYLOAD_MAX;
+}
+
 fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
 {
     struct fab_net *net = peer->net;
@@ -217,7 +225,7 @@ fab_status fab_routes_create(struct fab_peer *peer, const struct fab_card *card)
     routes->addresses = here ? loopback : card->addresses;
     routes->ports = card->ports;
     fab_bond_init(&routes->bond, &net->bonds, &fab_upkeep, &peer->sink,
-                  verbs_count > 0 ? FAB_VERBS_PAYLOAD_MAX : FAB_TCP_PAYLOAD_MAX, strands, count);
+                  payload_max_for(net, verbs_count > 0), strands, count);
     add_routes(routes, &ports, FAB_TRANSPORT_VERBS, copies, card);
     add_routes(routes, &addresses, FAB_TRANSPORT_TCP, 1, card);
     find_twins(routes, verbs_count);
