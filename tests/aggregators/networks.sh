@@ -5,8 +5,8 @@
 
 trials=${TRIALS:-10}
 
-# sent HOST RAIL
-sent() {
+# sent_by HOST RAIL
+sent_by() {
     "$LAB/on" "$1" cat "/sys/class/net/eth$2/statistics/tx_bytes"
 }
 
@@ -29,10 +29,10 @@ expect_bytes_between() {
 
 each_host_sends_once() {
     placement=(--host 'h[1-4]:2' --aggregators sw)
-    bytes_for "sent h2 0"
+    bytes_for "sent_by h2 0"
     expect_match out ' innetwork +shm.tcp$'
     expect_bytes_between 98 110
-    bytes_for "sent h2 0" --algo hierarchical
+    bytes_for "sent_by h2 0" --algo hierarchical
     expect_bytes_between 148 165
 
     # A host like any other would be the bottleneck.
@@ -53,13 +53,13 @@ each_rail_has_a_tree() {
     local rail
     placement=(--host 'h[1-3]' --aggregators sw)
     for rail in 0 1; do
-        bytes_for "sent h2 $rail" --algo innetwork
+        bytes_for "sent_by h2 $rail" --algo innetwork
         expect_bytes_between 48 56
     done
     placement=(--host 'h[1-3]')
     start_fabagg sw --devices br0
     start_fabagg sw --devices br1
-    bytes_for "sent h2 1" --algo innetwork
+    bytes_for "sent_by h2 1" --algo innetwork
     expect_bytes_between 48 56
 }
 

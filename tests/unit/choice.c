@@ -31,6 +31,22 @@ TEST(auto_suits_the_size_and_the_placement)
     assert_string_equal(chosen(allreduce(16, 8, 4096), "auto"), "hierarchical");
 }
 
+TEST(hosts_that_share_cores_send_the_fewest_packets)
+{
+    static const struct {
+        uint64_t bytes;
+        const char *algorithm;
+    } cases[] = {{8, "binomial"}, {1 << 14, "binomial"}, {1 << 18, "halving"}, {1 << 24, "ring"}};
+    for (int hosts = 4; hosts <= 8; hosts *= 2) {
+        for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
+            struct fab_problem problem = allreduce(hosts, 1, cases[i].bytes);
+            problem.machine.verbs = false;
+            problem.machine.crowding = hosts / 2;
+            assert_string_equal(chosen(problem, "auto"), cases[i].algorithm);
+        }
+    }
+}
+
 TEST(long_data_is_spread_over_the_rails)
 {
     enum fab_collective collectives[] = {FAB_ALLREDUCE, FAB_ALLGATHER, FAB_REDUCE_SCATTER,
@@ -127,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
+        cmocka_unit_test(hosts_that_share_cores_send_the_fewest_packets),
         cmocka_unit_test(long_data_is_spread_over_the_rails),
         cmocka_unit_test(version_1_of_the_tuning_format_is_read),
         cmocka_unit_test(a_retyped_tuning_file_has_the_same_rules),
