@@ -1,28 +1,11 @@
 /* The bandwidth of the reduce kernels beyond the cache, as a share of memcpy's in the same round.
  * Both count the bytes that they read and write: three buffers' worth against two. */
-#include "fabcoll.h"
+#include "tests/bench/timing.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { BYTES = 256 << 20, ROUNDS = 9 };
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* Negative after a failure. */
 static double share_of_memcpy(const char *left, char *right, fab_dtype dtype, fab_op op)
 {
     double shares[ROUNDS];
@@ -30,12 +13,10 @@ static double share_of_memcpy(const char *left, char *right, fab_dtype dtype, fa
         double start = now();
         memcpy(right, left, BYTES);
         double copied = now();
-        if (fab_reduce_local(left, right, BYTES / fab_dtype_size(dtype), dtype, op) != FAB_OK)
-            return -1;
+        check(fab_reduce_local(left, right, BYTES / fab_dtype_size(dtype), dtype, op));
         shares[round] = (3 / (now() - copied)) / (2 / (copied - start));
     }
-    qsort(shares, ROUNDS, sizeof *shares, ascending);
-    return shares[ROUNDS / 2];
+    return median(shares, ROUNDS);
 }
 
 int main(void)
@@ -48,14 +29,8 @@ int main(void)
     puts("| Type | sum | prod | min | max |\n|---|--:|--:|--:|--:|");
     for (size_t i = 0; i < sizeof dtypes / sizeof *dtypes; i++) {
         printf("| %s |", fab_dtype_name(dtypes[i]));
-        for (fab_op op = FAB_SUM; op <= FAB_MAX; op++) {
-            double share = share_of_memcpy(left, right, dtypes[i], op);
-            if (share < 0) {
-                fprintf(stderr, "%s\n", fab_last_error());
-                return 1;
-            }
-            printf(" %.0f%% |", 100 * share);
-        }
+        for (fab_op op = FAB_SUM; op <= FAB_MAX; op++)
+            printf(" %.0f%% |", 100 * share_of_memcpy(left, right, dtypes[i], op));
         putchar('\n');
     }
     return 0;

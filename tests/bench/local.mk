@@ -16,7 +16,9 @@ check_PROGRAMS += tests/bench/recording
 tests_bench_recording_LDADD = runtime/libfabcoll.la
 tests_bench_recording_LDFLAGS = -no-install -export-dynamic
 
-check_PROGRAMS += tests/bench/kernels
+EXTRA_DIST += tests/bench/timing.h
+check_PROGRAMS += tests/bench/choice tests/bench/kernels
+tests_bench_choice_LDADD = runtime/libfabcoll.la
 tests_bench_kernels_LDADD = runtime/libfabcoll.la
 
 check_PROGRAMS += tests/bench/mpi_overhead
