@@ -16,7 +16,8 @@ dist_man_MANS =
 TESTS =
 CLEANFILES =
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
-EXTRA_DIST = .clang-format .clang-tidy LICENSE dev docs
+EXTRA_DIST = LICENSE dev docs
+EXTRA_DIST += .clang-format .clang-tidy bindings/mpi/.clang-tidy tests/fake/.clang-format tests/mpi/.clang-tidy
 
 include base/local.mk
 include topo/local.mk
