@@ -8,6 +8,9 @@
 /* With more ranks, the flags cost so much that interpreting the plan is lost among them. */
 enum { ROWS_MAX = 256 };
 
+/* It looks for longer than a lane, which has others to make room for: a few misses between sockets. */
+enum { PATIENCE = 8 };
+
 enum verb { COPY, FOLD, INTRODUCE, SIGNAL, AWAIT, BORROW, CHECK_LOANS, NOTE, END };
 
 struct action {
@@ -167,7 +170,7 @@ static void fold(const struct fab_lane *lane, const struct action *action, const
 static bool await(const struct fab_lane *lane, const struct action *action, struct fab_board *board)
 {
     const struct fab_call *call = lane->call;
-    int looks = fab_meeting_quick_looks(board), row = action->first_row, phase;
+    int looks = PATIENCE * fab_meeting_quick_looks(board), row = action->first_row, phase;
     for (int left = action->rows; left > 0; left--, row = row + 1 < board->rows ? row + 1 : 0) {
         if (row == board->row)
             continue;
