@@ -230,11 +230,14 @@ static fab_cost cost_by_leader(const struct fab_problem *problem)
                                                           1, 2, (hops + 1) * bytes, false});
 }
 
+/* On crowded cores each rank comes to all the rows with a cold cache, in pieces that get shorter.
+ */
 static fab_cost cost_in_shares(const struct fab_problem *problem)
 {
-    uint64_t size = problem->layout->size;
+    uint64_t size = problem->layout->size, bytes = fab_cost_total_bytes(problem);
     return fab_cost_on_board(
-        problem, (struct fab_effort){2, 2 * size, .bytes = 3 * fab_cost_total_bytes(problem)});
+        problem, (struct fab_effort){2, 2 * size, 3 * bytes,
+                                     .mean_bytes = (6 + fab_cost_depth(problem)) * bytes / 2});
 }
 
 static fab_cost cost_with_everyone(const struct fab_problem *problem)
