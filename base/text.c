@@ -113,6 +113,15 @@ static bool begins_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* A terminal's code for a colour, as `script` and `grep --color` leave them. 0 if there is none. */
+static size_t colour_code_length(const char *text)
+{
+    if (!begins_with(text, "\x1b["))
+        return 0;
+    size_t end = 2 + strspn(text + 2, "0123456789;");
+    return text[end] == 'm' || text[end] == 'K' ? end + 1 : 0;
+}
+
 static void normalize(char *text)
 {
     static const struct {
@@ -121,11 +130,13 @@ static void normalize(char *text)
 
     char *out = text;
     while (*text) {
-        size_t i = 0;
+        size_t i = 0, colour = colour_code_length(text);
         while (i < FAB_LENGTH(changes) && !begins_with(text, changes[i].from))
             i++;
-        if (i == FAB_LENGTH(changes)) {
-            size_t plain = 1 + strcspn(text + 1, "\r\xef\xc2");
+        if (colour > 0) {
+            text += colour;
+        } else if (i == FAB_LENGTH(changes)) {
+            size_t plain = 1 + strcspn(text + 1, "\r\x1b\xef\xc2");
             out = (char *)memmove(out, text, plain) + plain;
             text += plain;
         } else {

@@ -14,8 +14,8 @@ bool fab_text_to_seconds(const char *text, double *value); /* 0.5, 90, 90s, 30m,
 bool fab_text_to_bool(const char *text, bool *value);      /* 1, true, yes, on, and opposites */
 
 /* Reads a text file of at most `limit` bytes into a string for the caller to free. Byte-order
- * marks go, UTF-16 becomes UTF-8, every line ends in '\n' alone, and no-break spaces are spaces.
- * `what` names the kind of file in errors. */
+ * marks and colour codes go, UTF-16 becomes UTF-8, every line ends in '\n' alone, and no-break
+ * spaces are spaces. `what` names the kind of file in errors. */
 fab_status fab_text_read_file(const char *path, const char *what, size_t limit, char **text);
 
 /* Cuts the next line from `*rest`, trimmed and without its '#' comment. NULL after the last. */

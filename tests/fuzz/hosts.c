@@ -117,6 +117,9 @@ void fuzz_samples(void)
     fuzz_put("\xff\xfen\0001\0\xa0\0002\0\r\0\n\0", 14);
     fuzz_sample("UTF-16", "n1:2\n");
 
+    hostfile("\x1b[01;31m\x1b[Kn1\x1b[m\x1b[K slots=2\n");
+    fuzz_sample("colour codes", "n1:2\n");
+
     put_texts(ALLOCATION, "n[1-3]|8(x2),7|");
     fuzz_sample("Slurm", "n1:8\nn2:8\nn3:7\n");
     put_texts(ALLOCATION, "||||n1 4 n2 2|");

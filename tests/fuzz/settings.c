@@ -7,7 +7,7 @@
 #include "runtime/offload/tether.h"
 #include "topo/host/visible.h"
 
-#include <stdio.h>
+#include <inttypes.h>
 #include <unistd.h>
 
 enum form { SETTING, VARIABLES, TUNING, FORMS };
@@ -62,7 +62,7 @@ static void read_tuning(void)
 {
     struct fab_tuning tuning;
     if (fuzz_accepts(fab_tuning_load(&tuning, fuzz_file())))
-        fuzz_note("%zu rules", tuning.rule_count);
+        fuzz_note("%zu rules\ndigest %" PRIx64, tuning.rule_count, tuning.digest);
     for (const struct fab_tuning_rule *rule = tuning.rules;
          rule && rule < tuning.rules + tuning.rule_count; rule++)
         fuzz_require(rule->collective < FAB_COLLECTIVE_COUNT && rule->hosts >= 1 &&
