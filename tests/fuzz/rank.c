@@ -88,11 +88,9 @@ static fab_status start(fab_comm *world, struct work *work)
 {
     fab_opts opts = FAB_OPTS_INIT;
     opts.request = &work->request;
-    size_t count = work->count, room = work->call >= ALLTOALL ? 2 * RANKS_MAX * count : count;
+    size_t count = work->count;
     const size_t counts[RANKS_MAX] = {count, count, count}, offsets[] = {0, count, 2 * count};
-    int32_t *data = work->data = calloc(fab_max(room, 1), sizeof *data);
-    fuzz_require(data);
-    data[0] = 21;
+    int32_t *data = work->data;
     switch (work->call) {
     case RECEIVE:
         return fab_recv(world, data, count, FAB_I32, FAB_ANY_RANK, TAG, &work->envelope, &opts);
@@ -107,8 +105,8 @@ static fab_status start(fab_comm *world, struct work *work)
     case ALLGATHERV:
         return fab_allgatherv(world, data, data, counts, offsets, FAB_I32, &opts);
     case ALLTOALLV:
-        return fab_alltoallv(world, data, counts, offsets, data + room / 2, counts, offsets,
-                             FAB_I32, &opts);
+        return fab_alltoallv(world, data, counts, offsets, data + RANKS_MAX * count, counts,
+                             offsets, FAB_I32, &opts);
     default:
         return FAB_OK;
     }
@@ -145,9 +143,14 @@ void fuzz_target(void)
 {
     unsigned setup = fuzz_byte();
     struct work works[CALLS] = {0};
+    int32_t *buffers[CALLS];
     for (int i = 0; i < CALLS; i++) {
         works[i].call = fuzz_byte() % CALL_KINDS;
         works[i].count = fuzz_short();
+        size_t blocks = works[i].call >= ALLTOALL ? 2 * RANKS_MAX : 1;
+        works[i].data = buffers[i] = calloc(fab_max(blocks * works[i].count, 1), sizeof(int32_t));
+        fuzz_require(buffers[i]);
+        buffers[i][0] = 21;
     }
     ranks = setup & THREE_RANKS ? RANKS_MAX : 2;
     peers_open(setup & PLUGGED, NULL);
@@ -156,7 +159,7 @@ void fuzz_target(void)
         run(world, works);
     peers_close();
     for (int i = 0; i < CALLS; i++)
-        free(works[i].data);
+        free(buffers[i]);
 }
 
 /* ---- Samples ---- */

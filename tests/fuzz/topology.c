@@ -167,6 +167,10 @@ static void limits(void)
     fuzz_print("</object></topology>");
     fuzz_sample("too many objects in one", "limit of 8192 objects");
 
+    /* hwloc aborted. */
+    fuzz_print(MACHINE "<object type='Misc' allowed_cpuset=',1'/></object></topology>");
+    fuzz_sample("a mask that begins with a comma", "the allowed_cpuset \",1\" is not a mask");
+
     /* hwloc made masks of 512 MiB for it. */
     fuzz_print(MACHINE "<object type='NUMANode'" SETS("0x3") "/></object></topology>");
     fuzz_sample("a node with no index", "line 4: the NUMANode object needs an os_index");

@@ -33,6 +33,19 @@ static fab_status check_index(const xmlNode *object)
     return FAB_OK;
 }
 
+/* hwloc aborts on a mask that begins with a comma, in whichever attribute of whatever object. */
+static fab_status check_masks(const xmlNode *object)
+{
+    for (const xmlAttr *attribute = object->properties; attribute; attribute = attribute->next) {
+        const char *name = (const char *)attribute->name, *value = fab_xml_value(attribute);
+        if ((strstr(name, "cpuset") || strstr(name, "nodeset")) && strncmp(value, "0x", 2) != 0)
+            return fab_fail(FAB_ERR_SETTING,
+                            "line %d: the %.40s \"%.40s\" is not a mask such as 0xff", object->line,
+                            name, value);
+    }
+    return FAB_OK;
+}
+
 /* What hwloc takes on trust, and crashes without. Format 1 may lack the sets of nodes. */
 static fab_status check_object(const xmlNode *object, int format)
 {
@@ -41,6 +54,7 @@ static fab_status check_object(const xmlNode *object, int format)
     hwloc_obj_type_t type;
     if (!name)
         return fab_fail(FAB_ERR_SETTING, "line %d: an <object> has no type", object->line);
+    FAB_TRY(check_masks(object));
     bool known = hwloc_type_sscanf(name, &type, NULL, 0) == 0;
     bool outermost = !fab_xml_is(object->parent, "object");
     if (known &&
@@ -52,13 +66,10 @@ static fab_status check_object(const xmlNode *object, int format)
     if (known && (type == HWLOC_OBJ_PU || type == HWLOC_OBJ_NUMANODE))
         FAB_TRY(check_index(object));
     for (size_t i = 0; i < FAB_LENGTH(sets); i++) {
-        const char *set = fab_xml_get(object, sets[i]);
-        if (!set && (i < 2 || format > 1 || fab_xml_get(object, sets[i ^ 1])))
+        if (!fab_xml_get(object, sets[i]) &&
+            (i < 2 || format > 1 || fab_xml_get(object, sets[i ^ 1])))
             return fab_fail(FAB_ERR_SETTING, "line %d: the %.40s object has no %s", object->line,
                             name, sets[i]);
-        if (set && strncmp(set, "0x", 2) != 0)
-            return fab_fail(FAB_ERR_SETTING, "line %d: the %s \"%.40s\" is not a mask such as 0xff",
-                            object->line, sets[i], set);
     }
     return FAB_OK;
 }
