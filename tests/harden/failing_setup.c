@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <ftw.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -212,26 +211,21 @@ static void describe_run(const char *outcome)
     fflush(stdout);
 }
 
-static void on_signal(int number)
-{
-    describe_run(number == SIGALRM ? "it hangs" : "it crashed");
-    _exit(RUN_FAILED);
-}
-
 static int run(void)
 {
-    signal(SIGALRM, on_signal);
-    if (!getenv("SANITIZED"))
-        signal(SIGSEGV, on_signal);
-    alarm(RUN_SECONDS);
+    struct timespec deadline = {time(NULL) + RUN_SECONDS, 0};
     size_t descriptors = usage_descriptors();
     struct job *job = job_create(plan->hosts, ROCE, 1);
     for (int rank = 0; rank < plan->ranks; rank++) {
         members[rank] = (struct member){rank, .host = &job->fabric->hosts[rank % plan->hosts]};
         REQUIRE(pthread_create(&members[rank].thread, NULL, run_member, &members[rank]) == 0);
     }
-    for (int rank = 0; rank < plan->ranks; rank++)
-        pthread_join(members[rank].thread, NULL);
+    for (int rank = 0; rank < plan->ranks; rank++) {
+        if (pthread_timedjoin_np(members[rank].thread, NULL, &deadline) != 0) {
+            describe_run("it hangs");
+            return RUN_FAILED;
+        }
+    }
     job_close(job);
 
     struct fault fault = faults_struck();
@@ -268,6 +262,8 @@ static void sweep_plan(const struct plan *swept, int *flaws)
             slot++;
         children[slot] = 0;
         running--;
+        if (WIFSIGNALED(status))
+            printf("# a run crashed: %s\n", strsignal(WTERMSIG(status)));
         int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : RUN_FAILED;
         runs += outcome == RUN_STRUCK;
         *flaws += outcome != RUN_STRUCK && outcome != RUN_SPARED;
@@ -300,7 +296,7 @@ SCENARIO(each_call_of_set_up_fails)
          3,
          {{"transport", "shm,tcp"}, {"algo", "hierarchical"}},
          FAB_TRANSPORT_SHM | FAB_TRANSPORT_TCP,
-         4},
+         1},
         {2,
          2,
          {{"transport", "tcp"}, {"topology", "switches"}, {"tuning", "rules"}, {"trace", "."}},

@@ -140,6 +140,22 @@ static void run_round(void)
         SUCCEEDS(fab_comm_free(comm));
 }
 
+/* The library keeps the largest scratch memory of a few calls. Left to chance, a rare call would
+ * raise that late in the run, and pass for a leak. */
+static void fill_scratch_cache(void)
+{
+    fab_request *requests[TRIALS];
+    uint16_t *halves = allocate(TRIALS * MIB, sizeof *halves);
+    for (size_t i = 0; i < TRIALS; i++) {
+        fab_opts opts = {sizeof opts, FAB_REPRODUCIBLE, &requests[i], .algorithm = "doubling"};
+        uint16_t *own = halves + i * MIB;
+        SUCCEEDS(fab_allreduce(world, own, own, MIB, FAB_BF16, FAB_SUM, &opts));
+    }
+    for (size_t i = 0; i < TRIALS; i++)
+        SUCCEEDS(fab_wait(&requests[i]));
+    free(halves);
+}
+
 static double seconds_now(void)
 {
     struct timespec now;
@@ -212,6 +228,7 @@ int main(int argc, char **argv)
     }
 
     size_t samples[LENGTH(gauges)][LAPS];
+    fill_scratch_cache();
     double start = seconds_now();
     for (int lap = 0; lap < LAPS; lap++) {
         run_lap(start + seconds * (lap + 1) / LAPS);
