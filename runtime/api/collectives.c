@@ -82,7 +82,7 @@ run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
             fab_schedule_release(call.schedule);
         else
             status = fab_submit(comm, &fab_call_ops, &call.request, sizeof call, &options);
-        if (status == FAB_OK && options.persistent)
+        if (status == FAB_OK && options.request && options.persistent)
             register_buffers(*options.request, fab_uses_send(arguments, comm->rank),
                              fab_uses_recv(arguments, comm->rank));
     } else {

@@ -8,7 +8,8 @@
 /* With more ranks, the flags cost so much that interpreting the plan is lost among them. */
 enum { ROWS_MAX = 256 };
 
-/* It looks for longer than a lane, which has others to make room for: a few misses between sockets. */
+/* It looks for longer than a lane, which has others to make room for: a few misses between sockets.
+ */
 enum { PATIENCE = 8 };
 
 enum verb { COPY, FOLD, INTRODUCE, SIGNAL, AWAIT, BORROW, CHECK_LOANS, NOTE, END };

@@ -2,9 +2,9 @@
  *
  *     fabrun ... choice BYTES...
  *
- * BYTES is the vector of an AllReduce, or else a block. The algorithms take turns within one job, so
- * that they meet the same machine. A cell gives the choice, its closest rival, and the rival's time
- * over the choice's. */
+ * BYTES is the vector of an AllReduce, or else a block. The algorithms take turns within one job,
+ * so that they meet the same machine. A cell gives the choice, its closest rival, and the rival's
+ * time over the choice's. */
 #include "tests/bench/timing.h"
 
 #include <string.h>

@@ -30,7 +30,8 @@ int main(void)
         added[pair] = times[1] / times[0] - 1;
     }
     if (fab_comm_rank(world) == 0)
-        printf("%.0f ns without, %+.2f%% with\n", 1e9 * median(bare, PAIRS), 100 * median(added, PAIRS));
+        printf("%.0f ns without, %+.2f%% with\n", 1e9 * median(bare, PAIRS),
+               100 * median(added, PAIRS));
     recording = 1;
     check(fab_finalize(world));
     return 0;

@@ -15,7 +15,8 @@ fab_status fab_tcpstore_count_meeting(const struct fab_stream *store);
 fab_status fab_tcpstore_set(const struct fab_stream *store, const char *key,
                             struct fab_frame value);
 
-/* Call both in turn; the second waits until `key` exists. `value` is as for fab_stream_receive_frame(). */
+/* Call both in turn; the second waits until `key` exists. `value` is as for
+ * fab_stream_receive_frame(). */
 fab_status fab_tcpstore_ask(const struct fab_stream *store, const char *key);
 fab_status fab_tcpstore_get(const struct fab_stream *store, const char *key,
                             struct fab_frame *value);
