@@ -7,9 +7,19 @@
 
 #include <immintrin.h>
 
-INLINE u32s unpack_low8(packed8 x)
+INLINE i32s lesser_i32(i32s a, i32s b)
 {
-    return (u32s)_mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)x));
+    return (i32s)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE i32s greater_i32(i32s a, i32s b)
+{
+    return (i32s)_mm256_max_epi32((__m256i)a, (__m256i)b);
+}
+
+INLINE packed16 unpack_high8(packed8 x)
+{
+    return (packed16)_mm_unpacklo_epi8(_mm_setzero_si128(), _mm_cvtsi64_si128((long long)x));
 }
 
 INLINE packed8 pack_low8(u32s x)

@@ -9,9 +9,19 @@
 
 #include <immintrin.h>
 
-INLINE u32s unpack_low8(packed8 x)
+INLINE i32s lesser_i32(i32s a, i32s b)
 {
-    return (u32s)_mm512_cvtepu8_epi32((__m128i)x);
+    return (i32s)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE i32s greater_i32(i32s a, i32s b)
+{
+    return (i32s)_mm512_max_epi32((__m512i)a, (__m512i)b);
+}
+
+INLINE packed16 unpack_high8(packed8 x)
+{
+    return (packed16)_mm256_cvtepu8_epi16((__m128i)x) << 8;
 }
 
 INLINE packed8 pack_low8(u32s x)

@@ -15,30 +15,12 @@ enum { F32_MANTISSA_BITS = 23, F32_BIAS = 127 };
 
 struct minifloat {
     int sign_bit, mantissa_bits, bias;
-    int first_special; /* the lowest code that is not finite */
-    int overflow, nan; /* the codes that such results get */
+    int overflow, nan; /* the codes that results get which are too large, or no number */
 };
 
-#define E4M3 ((struct minifloat){7, 3, 7, 0x7f, 0x7e, 0x7f})
-#define E5M2 ((struct minifloat){7, 2, 15, 0x7c, 0x7c, 0x7e})
-#define F16  ((struct minifloat){15, 10, 15, 0x7c00, 0x7c00, 0x7e00})
-
-INLINE f32s power_of_two(int exponent)
-{
-    return (f32s)SPLAT(i32s, (exponent + F32_BIAS) << F32_MANTISSA_BITS);
-}
-
-INLINE f32s widen_minifloat(u32s code, struct minifloat format)
-{
-    i32s magnitude = (i32s)code & ((1 << format.sign_bit) - 1);
-    i32s normal = (magnitude << (F32_MANTISSA_BITS - format.mantissa_bits)) +
-                  ((F32_BIAS - format.bias) << F32_MANTISSA_BITS);
-    f32s subnormal = __builtin_convertvector(magnitude, f32s) *
-                     power_of_two(1 - format.bias - format.mantissa_bits);
-    i32s bits = SELECT(i32s, magnitude < (1 << format.mantissa_bits), subnormal, normal);
-    bits |= (magnitude >= format.first_special) & F32_INFINITY;
-    return (f32s)((u32s)bits | code >> format.sign_bit << 31);
-}
+#define E4M3 ((struct minifloat){7, 3, 7, 0x7e, 0x7f})
+#define E5M2 ((struct minifloat){7, 2, 15, 0x7c, 0x7e})
+#define F16  ((struct minifloat){15, 10, 15, 0x7c00, 0x7e00})
 
 /* Adds what makes cutting off the `dropped` low bits round to nearest even. */
 INLINE u32s add_rounding(u32s bits, int dropped)
@@ -46,20 +28,20 @@ INLINE u32s add_rounding(u32s bits, int dropped)
     return bits + ((1U << (dropped - 1)) - 1) + (bits >> dropped & 1);
 }
 
+/* The adder does the rounding. The anchor's last place is worth one step of the format at this
+ * exponent, and its low bits hold the codes of the lower exponents, so the sum ends in the code. */
 INLINE u32s narrow_minifloat(f32s x, struct minifloat format)
 {
-    int dropped = F32_MANTISSA_BITS - format.mantissa_bits;
+    int least = F32_BIAS + 1 - format.bias, dropped = F32_MANTISSA_BITS - format.mantissa_bits;
+    int most = (format.overflow << dropped) + ((least - 1) << F32_MANTISSA_BITS);
     i32s magnitude = (i32s)x & F32_MAGNITUDE;
-    i32s normal = (i32s)(add_rounding((u32s)magnitude, dropped) >> dropped) -
-                  ((F32_BIAS - format.bias) << format.mantissa_bits);
-    normal = SELECT(i32s, normal > format.overflow, SPLAT(i32s, format.overflow), normal);
-
-    /* The anchor's last place is worth one subnormal step, so the adder does the rounding. */
-    f32s anchor = power_of_two(1 - format.bias + dropped);
-    i32s subnormal = (i32s)((f32s)magnitude + anchor) - (i32s)anchor;
-
-    u32s code = SELECT(u32s, magnitude < (i32s)power_of_two(1 - format.bias), subnormal, normal);
-    code |= (u32s)x >> 31 << format.sign_bit;
+    i32s clamped = lesser_i32(magnitude, SPLAT(i32s, most));
+    i32s exponent = greater_i32(clamped >> F32_MANTISSA_BITS, SPLAT(i32s, least));
+    i32s anchor =
+        ((exponent + dropped) << F32_MANTISSA_BITS) + ((exponent - least) << format.mantissa_bits);
+    u32s sign = SPLAT(u32s, 1U << format.sign_bit);
+    u32s code = ((u32s)((f32s)clamped + (f32s)anchor) & (sign - 1)) |
+                ((u32s)x >> (31 - format.sign_bit) & sign);
     return SELECT(u32s, magnitude > F32_INFINITY, SPLAT(i32s, format.nan), code);
 }
 
@@ -90,8 +72,20 @@ INLINE packed16 narrow_f16(f32s x)
     return round_f16(narrow_f32(x));
 }
 
-#define widen_e4m3(x)  widen_minifloat(unpack_low8(x), E4M3)
-#define widen_e5m2(x)  widen_minifloat(unpack_low8(x), E5M2)
+/* The fp8 formats widen by way of f16, which processors convert in one instruction. */
+INLINE f32s widen_e5m2(packed8 x)
+{
+    return widen_f16(unpack_high8(x));
+}
+
+/* One place to the right it is an f16 that is 256 times too small. Only the NaN's bits, all ones,
+ * carry into the exponent's free top bit. */
+INLINE f32s widen_e4m3(packed8 x)
+{
+    packed16 half = (packed16)((signed16)unpack_high8(x) >> 1) & 0xbfff;
+    return widen_f16(half | ((half + 0x80) & 0x4000)) * 256.0F;
+}
+
 #define narrow_e4m3(x) pack_low8(narrow_minifloat(x, E4M3))
 #define narrow_e5m2(x) pack_low8(narrow_minifloat(x, E5M2))
 

@@ -21,12 +21,15 @@ typedef VECTOR(double, LANES(8)) f64s;
 /* As many narrow floats as widen to one f32s. */
 typedef VECTOR(uint8_t, LANES(4)) packed8;
 typedef VECTOR(uint16_t, LANES(4)) packed16;
+typedef VECTOR(int16_t, LANES(4)) signed16;
 
 #define SPLAT(type, value)          ((type){0} + (value))
 #define SELECT(type, mask, yes, no) (((type)(mask) & (type)(yes)) | (~(type)(mask) & (type)(no)))
 
 /* What an instruction set must supply. The bits that packing drops from a low byte are zero. */
-INLINE u32s unpack_low8(packed8 x);
+INLINE i32s lesser_i32(i32s a, i32s b);
+INLINE i32s greater_i32(i32s a, i32s b);
+INLINE packed16 unpack_high8(packed8 x);
 INLINE packed8 pack_low8(u32s x);
 INLINE u32s unpack_high16(packed16 x);
 INLINE packed16 pack_high16(u32s x);

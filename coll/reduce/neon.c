@@ -7,9 +7,19 @@
 
 #include <arm_neon.h>
 
-INLINE u32s unpack_low8(packed8 x)
+INLINE i32s lesser_i32(i32s a, i32s b)
 {
-    return (u32s)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8((uint32_t)x))));
+    return (i32s)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE i32s greater_i32(i32s a, i32s b)
+{
+    return (i32s)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+}
+
+INLINE packed16 unpack_high8(packed8 x)
+{
+    return (packed16)vget_low_u16(vshll_n_u8(vcreate_u8((uint32_t)x), 8));
 }
 
 INLINE packed8 pack_low8(u32s x)

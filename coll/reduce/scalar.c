@@ -4,9 +4,19 @@
 
 #include "coll/reduce/table.h"
 
-INLINE u32s unpack_low8(packed8 x)
+INLINE i32s lesser_i32(i32s a, i32s b)
 {
-    return (u32s){x[0]};
+    return LESSER(i32s);
+}
+
+INLINE i32s greater_i32(i32s a, i32s b)
+{
+    return GREATER(i32s);
+}
+
+INLINE packed16 unpack_high8(packed8 x)
+{
+    return (packed16){(uint16_t)(x[0] << 8)};
 }
 
 INLINE packed8 pack_low8(u32s x)
@@ -26,7 +36,14 @@ INLINE packed16 pack_high16(u32s x)
 
 INLINE f32s widen_f16(packed16 x)
 {
-    return widen_minifloat((u32s){x[0]}, F16);
+    uint32_t magnitude = x[0] & 0x7fffU, sign = (uint32_t)(x[0] & 0x8000) << 16;
+    u32s bits = {(magnitude << (F32_MANTISSA_BITS - F16.mantissa_bits)) +
+                 ((F32_BIAS - F16.bias) << F32_MANTISSA_BITS)};
+    if (magnitude >> F16.mantissa_bits == 0)
+        bits = (u32s)(f32s){(float)magnitude * 0x1p-24F};
+    else if (magnitude >= (uint32_t)F16.overflow)
+        bits |= F32_INFINITY;
+    return (f32s)(bits | sign);
 }
 
 INLINE packed16 round_f16(f32s x)

@@ -1,5 +1,5 @@
 /* The AVX-512 kernels' source, for a processor with AVX2 alone. The compiler splits the 64-byte
- * vectors, and the six intrinsics are replaced by what Intel's guide says that they do. This tests
+ * vectors, and its intrinsics are replaced by what Intel's guide says that they do. This tests
  * the source at its real width, but not the instructions that it is normally compiled to. */
 #include <immintrin.h>
 
@@ -11,7 +11,8 @@
 #define CONVERT(x, from, to) __builtin_convertvector((LOWERED(from, 16))(x), LOWERED(to, 16))
 
 #undef _mm512_cvtps_ph
-#define _mm512_cvtepu8_epi32(x)  CONVERT(x, uint8_t, uint32_t)
+#define _mm512_min_epi32(a, b)   SELECT(i32s, (i32s)(a) < (i32s)(b), a, b)
+#define _mm512_max_epi32(a, b)   SELECT(i32s, (i32s)(a) > (i32s)(b), a, b)
 #define _mm512_cvtepi32_epi8(x)  CONVERT(x, uint32_t, uint8_t)
 #define _mm512_cvtepu16_epi32(x) CONVERT(x, uint16_t, uint32_t)
 #define _mm512_cvtepi32_epi16(x) CONVERT(x, uint32_t, uint16_t)
