@@ -346,7 +346,8 @@ void fab_shrink_hear(struct fab_engine *engine, const struct fab_notice *notice)
                                           : find(engine, notice->subject);
     if (agreement && agreement->decided && message->step != COMMIT)
         send_step(engine, agreement, notice->from, COMMIT);
-    if (!agreement || fab_shrink_has_ended(agreement))
+    if (!agreement || fab_shrink_has_ended(agreement) ||
+        (!agreement->comm && message->step != COMMIT))
         return;
     if (agreement->comm && (notice->bytes != agreement->message_bytes ||
                             fab_comm_rank_of(agreement->comm, notice->from) < 0))
