@@ -26,7 +26,8 @@ static const struct gauge {
     {"descriptors", usage_descriptors, 0, false},
     {"threads", usage_threads, 0, false},
     {"mappings", usage_mappings, 0, true},
-    {"KiB of heap", usage_heap_kib, 128, true},
+    /* A short run is still filling the caches of TCP's buffers and of the latest verdicts. */
+    {"KiB of heap", usage_heap_kib, 384, true},
     {"KiB resident", usage_resident_kib, 8192, true},
 };
 
