@@ -82,7 +82,7 @@ measure() {
 network=${1:-} rate=none rounds=5
 case $network in
 tcp)
-    hosts=4 seconds=0.05 sizes=8,200,1K,5000,16K,100000,256K,1M,4M,16M
+    hosts=4 seconds=0.05 sizes=8,1K,16K,100000,256K,1M,4M,16M
     contenders=fabcoll,openmpi4,openmpi5,openmpi5-ucc,mpich5
     ;;
 roce) hosts=2 seconds=0.3 sizes=8,200,1K,5000,16K,100000,256K,1M contenders=fabcoll,openmpi5 ;;
