@@ -11,6 +11,11 @@
 enum { SPINS = 1000, YIELDS_LEAST = 4 };
 #define YIELD_TIME FAB_MILLISECOND
 
+/* News from the network wakes two threads in turn. On a slow machine that outlasts YIELD_TIME, and
+ * two ranks would keep putting each other to sleep, so there it goes by the count as well. */
+enum { NETWORK_YIELDS = 2000 };
+#define NETWORK_YIELD_TIME (20 * FAB_MILLISECOND)
+
 /* While data flows, the watchdog gets its turn only this rarely. */
 enum { PASSES_PER_CLOCK_READ = 1 << 14 };
 
@@ -150,7 +155,10 @@ static bool has_yielded_enough(const struct fab_engine *engine, const struct idl
 {
     if (engine->streaming_lanes > 0 && engine->net.roster.machine.crowding > 1)
         return idleness->yields > 0;
-    return idleness->yields > YIELDS_LEAST && fab_clock_now() - idleness->since > YIELD_TIME;
+    bool lingers = engine->net.bond_count > 0 && engine->net.roster.machine.crowding <= 1 &&
+                   idleness->yields < NETWORK_YIELDS;
+    return idleness->yields > YIELDS_LEAST &&
+           fab_clock_now() - idleness->since > (lingers ? NETWORK_YIELD_TIME : YIELD_TIME);
 }
 
 /* One turn of a wait. The caller must look at what it waits for after each. */
