@@ -1,5 +1,6 @@
 /* fabcoll: collectives over shared memory, verbs and TCP.
  *
+ * A job's processes are its ranks. fab_init() gives each the world, the communicator of them all.
  * Every function that can fail returns a status, and fab_last_error() then says why.
  * Counts and offsets are in elements. Buffers need only their element's alignment.
  * All ranks of a communicator make its collective calls in the same order. One thread at a time
@@ -15,11 +16,13 @@
 extern "C" {
 #endif
 
-typedef struct fab_claim fab_claim;
-typedef struct fab_comm fab_comm;
-typedef struct fab_config fab_config;
-typedef struct fab_mem fab_mem;
-typedef struct fab_request fab_request;
+typedef struct fab_claim fab_claim;     /* a message that a probe has set aside */
+typedef struct fab_comm fab_comm;       /* a communicator: ranks that call collectives together */
+typedef struct fab_config fab_config;   /* settings for fab_init() */
+typedef struct fab_mem fab_mem;         /* registered memory */
+typedef struct fab_request fab_request; /* a non-blocking or persistent call */
+
+/* Later releases may add values to any enum. Each *_RANGE_ only keeps its enum 32 bits wide. */
 
 /* ---- Errors ---- */
 
@@ -39,10 +42,11 @@ typedef enum fab_status {
     FAB_STATUS_RANGE_ = 0x7fffffff
 } fab_status;
 
-/* This thread's last failure, as a full sentence. Valid until the thread's next call. */
+/* This thread's last failure, as a full sentence. Read it before the thread's next call, which may
+ * overwrite it even if it succeeds. */
 const char *fab_last_error(void);
-const char *fab_status_name(fab_status status);
-const char *fab_version(void);
+const char *fab_status_name(fab_status status); /* such as "FAB_ERR_PEER" */
+const char *fab_version(void);                  /* of the library that is loaded, such as "0.3.0" */
 
 /* ---- Types and operations ---- */
 
@@ -117,7 +121,8 @@ fab_status fab_config_set(fab_config *config, const char *key, const char *value
 fab_status fab_config_set_bootstrap(fab_config *config, int rank, int size,
                                     fab_bootstrap_fn *allgather, void *context);
 
-/* Joins the job; `config` may be NULL. With no launcher, the caller is rank 0 of 1. */
+/* Joins the job. `config` may be NULL, and may be freed afterwards. With no launcher, the caller is
+ * rank 0 of 1. */
 fab_status fab_init(const fab_config *config, fab_comm **world);
 
 /* Waits for the other ranks, then frees `world` and all communicators and requests made from it.
@@ -200,7 +205,10 @@ void *fab_mem_address(const fab_mem *mem);
 /* No running call may be using the memory. fab_finalize() frees the handles that are left. */
 fab_status fab_mem_free(fab_mem *mem);
 
-/* ---- Options and requests ---- */
+/* ---- Options and requests ----
+ *
+ * Start from FAB_OPTS_INIT. A call reads its options before it returns, but uses its buffers until
+ * its request has finished. */
 
 #define FAB_PERSISTENT   0x1U /* only prepare the request; fab_start() runs it, many times */
 #define FAB_REPRODUCIBLE 0x2U /* the result's bits depend on the ranks' values alone */
@@ -210,7 +218,7 @@ typedef struct fab_opts {
     uint32_t size;         /* sizeof(fab_opts), so that the struct can grow */
     uint32_t flags;        /* FAB_PERSISTENT, FAB_REPRODUCIBLE, FAB_SYNCHRONOUS */
     fab_request **request; /* if set, the call returns at once and stores a request here */
-    double timeout;        /* seconds; 0 means FABCOLL_TIMEOUT */
+    double timeout;        /* seconds without progress; 0 means FABCOLL_TIMEOUT */
     const char *algorithm; /* as FABCOLL_ALGO, for this call; NULL means that setting */
 } fab_opts;
 
@@ -302,6 +310,7 @@ fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_co
 
 /* ---- Messages between two ranks ----
  *
+ * `rank` is the other side. Receives and probes also take FAB_ANY_RANK and FAB_ANY_TAG.
  * Tags are not negative. Messages from one rank match receives in the order they were sent.
  * A send may wait for its receive. */
 
@@ -309,7 +318,7 @@ fab_status fab_alltoallv(fab_comm *comm, const void *send, const size_t *send_co
 #define FAB_ANY_TAG  (-1)
 
 typedef struct fab_envelope {
-    int rank;
+    int rank; /* the sender */
     int tag;
     size_t bytes; /* as sent, even if the buffer held less */
 } fab_envelope;
