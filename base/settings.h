@@ -26,6 +26,7 @@ struct fab_settings {
     bool pacing;
     bool reproducible;
     bool progress_thread;
+    bool loans;
     enum fab_log_level log;
 };
 

@@ -9,7 +9,7 @@ struct medium {
 };
 
 static const struct medium board = {300, 25, 0, 60};
-static const struct medium shm = {450, 120, 0, 200};
+static const struct medium shm = {450, 120, 0, 300};
 static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 

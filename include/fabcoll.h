@@ -196,9 +196,8 @@ typedef struct fab_mem_desc {
 /* The memory must stay mapped until its handle is freed. */
 fab_status fab_mem_register(fab_comm *comm, const fab_mem_desc *desc, fab_mem **mem);
 
-/* Zeroed, page-aligned memory that is registered, and is freed with its handle. The other ranks of
- * the host may read it in place during a call, so it is shared memory: a child of fork() gets no
- * copy. */
+/* Zeroed, page-aligned memory that is registered, and is freed with its handle. It may be shared
+ * with the host's other ranks, and then with a child of fork() too, unless FABCOLL_LOANS is 0. */
 fab_status fab_mem_alloc(fab_comm *comm, size_t bytes, fab_mem **mem);
 void *fab_mem_address(const fab_mem *mem);
 

@@ -8,8 +8,7 @@
  *   by a leader   the least work in all, when crowded    2 a + n flags + n m c
  *
  * Where every rank can lend its input, that is not posted: the others read it where it lies, and
- * its owner waits until they have. No rank writes to another's buffers, so one that gives up a call
- * has them back at once, even if a neighbour is stopped. */
+ * its owner waits until they have. */
 #include "coll/algorithms/algorithms.h"
 
 enum { OFFERED = 1, POSTED, DONE_READING, REDUCED = DONE_READING };

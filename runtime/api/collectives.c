@@ -77,6 +77,7 @@ run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
             call.signature.count = digest;
         if (arguments->finalizing)
             call.signature.finalizing = true;
+        call.blocks = !options.request;
         call.steps_done = -1;
         if (!options.request && fab_routine_try(comm, &call))
             fab_schedule_release(call.schedule);

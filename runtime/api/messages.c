@@ -32,7 +32,7 @@ static fab_status run(fab_comm *comm, const struct fab_request_ops *ops,
     FAB_TRY(fab_buffer_check("buffer", message->buffer, count, dtype, &message->bytes));
     FAB_TRY(check_envelope(comm, message, ops != &fab_send_ops));
     message->synchronous = options.synchronous;
-    message->request.awaited = !options.request;
+    message->request.blocking = !options.request;
 
     fab_lock(&comm->engine->net.lock);
     fab_status status =

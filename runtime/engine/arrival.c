@@ -65,7 +65,8 @@ fab_status fab_arrive(fab_comm *world)
         {&ops, world, .timeout = owner == net->rank ? INFINITY : engine->settings.timeout,
          .name = "fab_init"},
         {BELFRY_SEGMENT, fab_net_belfry_bytes(net), owner,
-         .sharers = fab_layout_local_size(layout, net->rank), .descriptor = &fd},
+         .sharers = fab_layout_local_size(layout, net->rank),
+         .descriptor = engine->settings.loans ? &fd : NULL},
         fab_clock_now() + fab_patience(engine),
     };
     fab_list_init(&arrival.request.node);

@@ -104,7 +104,7 @@ static void start(fab_request *request)
         fab_recorder_note(&comm->engine->recorder, &call->signature, comm->id,
                           (int64_t)comm->calls + 1);
         fab_call_number(call, comm);
-        fab_meeting_offer_loan(call, &comm->engine->commons);
+        fab_meeting_offer_loan(call, comm->engine);
     }
     request->call = comm->calls;
     request->signature = &call->signature;

@@ -4,8 +4,8 @@
 
 #include "runtime/engine/lane.h"
 
-/* The caller sets `schedule`, the buffers, `signature`, `steps_done` and `tables`, which the call
- * then owns. */
+/* The caller sets `schedule`, the buffers, `signature`, `blocks`, `steps_done` and `tables`, which
+ * the call then owns. */
 extern const struct fab_request_ops fab_call_ops;
 
 /* Makes it the communicator's next call. */

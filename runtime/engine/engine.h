@@ -34,7 +34,7 @@ struct fab_engine {
     struct fab_commons commons;
 
     struct fab_recorder recorder;
-    unsigned passes;
+    unsigned passes, routines;
     int64_t inspected_at, next_inspection;
 
     pthread_t progress_thread;

@@ -60,7 +60,9 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
             flow->signature.count = fab_block_count(lane, move, range.start);
             flow->signature.in_place = fab_signature_in_place(shape, flow->signature.count);
+            /* The ends may differ in their numbers of slices, which only asking makes harmless. */
             flow->asks = lane->slice == 0;
+            flow->awaited &= flow->asks;
         }
         half->cursor = (struct fab_cursor){.range = range};
         return half->open = flow->peer != NULL;

@@ -60,6 +60,7 @@ struct fab_call {
     struct fab_buffer input, output;
     struct fab_signature signature;
     size_t *tables; /* our copy of the user's counts and offsets */
+    bool blocks;
     int steps_done; /* by a routine that had to wait, or else -1 */
 
     bool lends;

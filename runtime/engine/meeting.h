@@ -11,11 +11,13 @@ static inline int fab_meeting_quick_looks(const struct fab_board *board)
     return board->net->roster.machine.crowding <= 1 ? 512 : 0;
 }
 
-/* Decides whether a call that is about to start lends its input. */
-static inline void fab_meeting_offer_loan(struct fab_call *call, const struct fab_commons *commons)
+/* Decides whether a call that is about to start lends its input. One that nothing drives posts it
+ * instead, so that the others need not wait until this rank has finished computing. */
+static inline void fab_meeting_offer_loan(struct fab_call *call, const struct fab_engine *engine)
 {
     size_t bytes = call->schedule->loan_bytes;
-    call->lends = bytes > 0 && fab_commons_find(commons, call->input.base, bytes, &call->loan);
+    call->lends = bytes > 0 && (call->blocks || engine->progress_thread_runs) &&
+                  fab_commons_find(&engine->commons, call->input.base, bytes, &call->loan);
 }
 
 static inline void fab_meeting_introduce(const struct fab_lane *lane, struct fab_board *board)

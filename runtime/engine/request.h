@@ -49,7 +49,7 @@ struct fab_request {
 
     /* For the watchdog: */
     bool moved, warned;
-    bool awaited; /* a tagged message that a thread is blocked on, and so will not cancel */
+    bool blocking, awaited; /* a tagged message: in a blocking call, or in fab_wait() */
     int64_t still_since, overdue_since, next_probe;
     uint64_t call;                         /* 0 for a tagged message */
     const struct fab_signature *signature; /* NULL for one */

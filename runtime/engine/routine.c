@@ -2,6 +2,7 @@
 
 #include "runtime/engine/call.h"
 #include "runtime/engine/piece.h"
+#include "runtime/engine/progress.h"
 
 #include <stdlib.h>
 
@@ -12,9 +13,13 @@ enum { ROWS_MAX = 256 };
  */
 enum { PATIENCE = 8 };
 
+/* Ranks in step may never wait, and yet their receives must be matched. */
+enum { ROUTINES_PER_PASS = 128 };
+
 enum verb { COPY, FOLD, INTRODUCE, SIGNAL, AWAIT, BORROW, CHECK_LOANS, NOTE, END };
 
-struct action {
+/* A routine is an array of these, with the operands of its folds after it. */
+struct fab_action {
     enum verb verb;
     int step;
     size_t count; /* bytes to copy, or elements to fold */
@@ -23,23 +28,17 @@ struct action {
     int phase, first_row, rows;
 };
 
-/* One allocation, with the operands after the actions. */
-struct fab_routine {
-    int action_count;
-    struct action actions[];
-};
-
 /* ---- Writing one down. A first pass has nowhere to write, and only counts. ---- */
 
 struct writer {
     struct fab_lane lane;
-    struct action *actions;
+    struct fab_action *actions;
     struct fab_place *operands;
     int action_count, operand_count;
     bool introduced, noted;
 };
 
-static void add(struct writer *writer, struct action action)
+static void add(struct writer *writer, struct fab_action action)
 {
     action.step = (int)(writer->lane.step - writer->lane.plan->steps);
     if (writer->actions)
@@ -51,10 +50,10 @@ static void add_piece(struct writer *writer, int repeat, struct fab_piece piece)
 {
     const struct fab_lane *lane = &writer->lane;
     const struct fab_step *step = lane->step;
-    struct action action = {.verb = COPY,
-                            .count = piece.count * lane->call->schedule->unit_bytes,
-                            .from = fab_piece_place(lane, &step->move.from, repeat, piece),
-                            .into = fab_piece_place(lane, &step->move.into, repeat, piece)};
+    struct fab_action action = {.verb = COPY,
+                                .count = piece.count * lane->call->schedule->unit_bytes,
+                                .from = fab_piece_place(lane, &step->move.from, repeat, piece),
+                                .into = fab_piece_place(lane, &step->move.into, repeat, piece)};
     if (step->kind == FAB_FOLD) {
         struct fab_place *operands =
             writer->operands ? writer->operands + writer->operand_count : NULL;
@@ -91,7 +90,7 @@ static void add_pieces(struct writer *writer)
 static void add_note(struct writer *writer)
 {
     if (!writer->noted)
-        add(writer, (struct action){.verb = NOTE});
+        add(writer, (struct fab_action){.verb = NOTE});
     writer->noted = true;
 }
 
@@ -100,15 +99,16 @@ static void add_step(struct writer *writer)
     const struct fab_step *step = writer->lane.step;
     if (step->kind == FAB_SIGNAL) {
         if (writer->introduced && writer->lane.plan->borrows)
-            add(writer, (struct action){.verb = CHECK_LOANS});
-        add(writer, (struct action){writer->introduced ? SIGNAL : INTRODUCE, .phase = step->phase});
+            add(writer, (struct fab_action){.verb = CHECK_LOANS});
+        add(writer,
+            (struct fab_action){writer->introduced ? SIGNAL : INTRODUCE, .phase = step->phase});
         writer->introduced = true;
     } else if (step->kind == FAB_AWAIT) {
         add_note(writer);
-        add(writer, (struct action){AWAIT, .phase = step->phase, .first_row = step->move.peer.first,
-                                    .rows = step->repeats});
+        add(writer, (struct fab_action){AWAIT, .phase = step->phase,
+                                        .first_row = step->move.peer.first, .rows = step->repeats});
     } else if (step->kind == FAB_BORROW) {
-        add(writer, (struct action){.verb = BORROW});
+        add(writer, (struct fab_action){.verb = BORROW});
     } else {
         add_pieces(writer);
     }
@@ -123,24 +123,21 @@ static void add_plan(struct writer *writer, struct fab_call *call)
     for (lane->step = lane->plan->steps; lane->step < end; lane->step++)
         add_step(writer);
     add_note(writer);
-    add(writer, (struct action){.verb = END});
+    add(writer, (struct fab_action){.verb = END});
 }
 
 /* NULL without memory. */
-__attribute__((cold, noinline)) static struct fab_routine *write_routine(struct fab_call *call)
+__attribute__((cold, noinline)) static struct fab_action *write_routine(struct fab_call *call)
 {
     struct writer counter = {0};
     add_plan(&counter, call);
-    struct fab_routine *routine =
-        malloc(sizeof *routine + counter.action_count * sizeof(struct action) +
-               counter.operand_count * sizeof(struct fab_place));
-    if (!routine)
-        return NULL;
-    routine->action_count = counter.action_count;
-    add_plan(&(struct writer){.actions = routine->actions,
-                              .operands = (void *)(routine->actions + routine->action_count)},
-             call);
-    return routine;
+    struct fab_action *actions = malloc(counter.action_count * sizeof *actions +
+                                        counter.operand_count * sizeof(struct fab_place));
+    if (actions)
+        add_plan(&(struct writer){.actions = actions,
+                                  .operands = (void *)(actions + counter.action_count)},
+                 call);
+    return actions;
 }
 
 __attribute__((cold, noinline)) static bool suits(const struct fab_schedule *schedule)
@@ -158,7 +155,8 @@ __attribute__((cold, noinline)) static bool suits(const struct fab_schedule *sch
 
 /* ---- Running one ---- */
 
-static void fold(const struct fab_lane *lane, const struct action *action, const void **operands)
+static void fold(const struct fab_lane *lane, const struct fab_action *action,
+                 const void **operands)
 {
     for (int row = 0; row < action->rows; row++)
         operands[row] = fab_place_address(lane, action->operands[row]);
@@ -168,7 +166,8 @@ static void fold(const struct fab_lane *lane, const struct action *action, const
                                                    operands, action->rows, action->count});
 }
 
-static bool await(const struct fab_lane *lane, const struct action *action, struct fab_board *board)
+static bool await(const struct fab_lane *lane, const struct fab_action *action,
+                  struct fab_board *board)
 {
     const struct fab_call *call = lane->call;
     int looks = PATIENCE * fab_meeting_quick_looks(board), row = action->first_row, phase;
@@ -187,8 +186,8 @@ static bool await(const struct fab_lane *lane, const struct action *action, stru
 }
 
 /* Returns the action at which it stopped. */
-static const struct action *perform(const struct action *action, struct fab_lane *lane,
-                                    fab_comm *comm)
+static const struct fab_action *perform(const struct fab_action *action, struct fab_lane *lane,
+                                        fab_comm *comm)
 {
     struct fab_board *board = comm->board;
     const struct fab_call *call = lane->call;
@@ -233,7 +232,7 @@ static const struct action *perform(const struct action *action, struct fab_lane
 /* Anything that a request would have to see to first. */
 static bool has_other_business(const fab_comm *comm)
 {
-    return comm->status != FAB_OK || comm->running_calls > 0 || !comm->board ||
+    return comm->status != FAB_OK || !fab_list_empty(&comm->engine->active) || !comm->board ||
            (FAB_RECORDS && comm->engine->recorder.trace) ||
            !fab_list_empty(&comm->engine->net.notices);
 }
@@ -246,13 +245,15 @@ bool fab_routine_try(fab_comm *comm, struct fab_call *call)
             schedule->for_routines = suits(schedule) ? FAB_SUITED : FAB_UNSUITED;
         return false;
     }
+    if (++comm->engine->routines % ROUTINES_PER_PASS == 0)
+        fab_progress_poll(comm->engine);
     if (has_other_business(comm))
         return false;
 
     struct fab_board *board = comm->board;
     struct fab_lane *lane = call->lanes;
-    fab_meeting_offer_loan(call, &comm->engine->commons);
-    struct fab_routine **routine = &schedule->routines[call->lends];
+    fab_meeting_offer_loan(call, comm->engine);
+    struct fab_action **routine = &schedule->routines[call->lends];
     if ((!*routine && !(*routine = write_routine(call))) ||
         fab_board_begin(board, board->turns, schedule->board_bytes, &lane->turn) >= 0)
         return false;
@@ -260,7 +261,7 @@ bool fab_routine_try(fab_comm *comm, struct fab_call *call)
     lane->call = call;
     call->request.comm = comm;
     fab_call_number(call, comm);
-    const struct action *last = perform((*routine)->actions, lane, comm);
+    const struct fab_action *last = perform(*routine, lane, comm);
     if (last->verb != END) {
         call->steps_done = last->step;
         return false;

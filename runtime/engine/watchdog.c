@@ -41,11 +41,13 @@ static struct fab_phrase name_request(const fab_request *request)
     return phrase;
 }
 
-/* Whether the request has to finish. A receive that nobody waits for may yet be cancelled. Ranks
+/* Whether the request has to finish. Any thread may yet cancel a receive that has no match. Ranks
  * that are both finalizing may still trade messages of the library's own, for the trace. */
 static bool is_binding(const fab_request *request)
 {
-    return (request->signature || request->awaited) && !request->comm->engine->health.finalizing;
+    bool needed = request->signature || request->blocking ||
+                  (request->awaited && request->state != FAB_REQUEST_PARKED);
+    return needed && !request->comm->engine->health.finalizing;
 }
 
 /* ---- Lost ranks ---- */

@@ -49,12 +49,24 @@ static bool is_unlimited(int resource)
     return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
 }
 
+/* There shared pages are counted only when they are touched, so a want of them would be a SIGBUS.
+ */
+static bool overcommit_is_strict(void)
+{
+    char mode = '0';
+    int fd = open("/proc/sys/vm/overcommit_memory", O_RDONLY | O_CLOEXEC);
+    bool strict = fd >= 0 && read(fd, &mode, 1) == 1 && mode == '2';
+    fab_close(&fd);
+    return strict;
+}
+
 void fab_commons_open(struct fab_commons *commons, int fd, int index, int ranks)
 {
     *commons = (struct fab_commons){fd, index, ranks, .views = NULL};
     fab_list_init(&commons->lots);
     /* Views would use up a limited address space, and a file past its limit raises SIGXFSZ. */
-    if (fd >= 0 && ranks > 1 && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_FSIZE))
+    if (fd >= 0 && ranks > 1 && is_unlimited(RLIMIT_AS) && is_unlimited(RLIMIT_FSIZE) &&
+        !overcommit_is_strict())
         commons->views = calloc(ranks, sizeof *commons->views);
     if (!commons->views)
         fab_close(&commons->fd);

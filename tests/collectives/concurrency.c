@@ -158,12 +158,34 @@ static void senders_run_far_ahead(void)
     free(all);
 }
 
+/* Rank 1 never waits for its receive before the sender has finished, and hardly in its calls. */
+static void short_calls_drive_other_requests(void)
+{
+    enum { COUNT = 1 << 20 };
+    int *data = numbered(COUNT, rank);
+    fab_request *request;
+    fab_opts opts = non_blocking(&request);
+    if (rank == 1)
+        SUCCEEDS(fab_recv(world, data, COUNT, FAB_I32, 0, 0, NULL, &opts));
+    for (int call = 0; call < 100; call++)
+        SUCCEEDS(fab_barrier(world, NULL));
+    if (rank == 0)
+        SUCCEEDS(fab_send(world, data, COUNT, FAB_I32, 1, 0, &opts));
+    bool sent = false;
+    for (int calls = 0; !sent; calls++) {
+        CHECK(calls < 1000000);
+        if (rank == 0)
+            SUCCEEDS(fab_test(&request, &sent));
+        SUCCEEDS(fab_allreduce(world, &sent, &sent, 1, FAB_U8, FAB_MAX, NULL));
+    }
+    SUCCEEDS(fab_wait(&request));
+    CHECK(data[COUNT - 1] == COUNT - 1);
+    free(data);
+}
+
 const struct scenario concurrency_scenarios[] = {
-    SCENARIO(threads_on_their_own_communicators),
-    SCENARIO(progress_without_calls),
-    SCENARIO(finished_calls_need_no_more_progress),
-    SCENARIO(thousands_of_requests),
-    SCENARIO(communicators_in_opposite_orders),
-    SCENARIO(senders_run_far_ahead),
-    {0},
+    SCENARIO(threads_on_their_own_communicators),   SCENARIO(progress_without_calls),
+    SCENARIO(finished_calls_need_no_more_progress), SCENARIO(thousands_of_requests),
+    SCENARIO(communicators_in_opposite_orders),     SCENARIO(senders_run_far_ahead),
+    SCENARIO(short_calls_drive_other_requests),     {0},
 };

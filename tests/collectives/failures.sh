@@ -208,7 +208,7 @@ test_a_rank_may_leave_after_its_part() {
 test_a_wait_for_a_finalized_rank_ends() {
     local cause="PEER: rank 1 $on called fab_finalize while rank 0 waited for it in"
     on_both_links fails 3 1 "$cause recv" others_finalize recv
-    on_both_links fails 3 1 "$cause recv" others_finalize wait
+    on_both_links fails 3 1 "$cause send" others_finalize wait
     on_both_links fails 3 1 "$cause send" others_finalize send
     on_both_links fails 2 1 "$cause allreduce #1" others_finalize allreduce
 }

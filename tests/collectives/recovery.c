@@ -179,20 +179,28 @@ static void others_finalize(void)
     fab_opts opts = non_blocking(argument_is("wait") ? &request : NULL);
     int value = 0;
     SUCCEEDS(fab_comm_dup(world, &copy));
-    if (rank == 0 && argument_is("send")) {
+    if (rank == 0 && (argument_is("send") || argument_is("wait"))) {
         opts.flags = FAB_SYNCHRONOUS;
-        report(fab_send(world, &value, 1, FAB_I32, 1, 0, &opts));
+        fab_status status = fab_send(world, &value, 1, FAB_I32, 1, 0, &opts);
+        report(status == FAB_OK ? fab_wait(&request) : status);
     } else if (rank == 0 && argument_is("allreduce")) {
         report(add_up(copy, NULL));
     } else if (rank == 0) {
-        fab_status status = fab_recv(world, &value, 1, FAB_I32, 1, 0, NULL, &opts);
-        report(status == FAB_OK ? fab_wait(&request) : status);
+        report(fab_recv(world, &value, 1, FAB_I32, 1, 0, NULL, NULL));
     }
     SUCCEEDS(fab_comm_free(copy));
     world_is_broken = !argument_is("allreduce");
 }
 
-/* Rank 0 polls a receive that it then cancels, and takes a message that was left running. */
+static void *cancel_later(void *request)
+{
+    usleep(1500000);
+    SUCCEEDS(fab_cancel(request));
+    return NULL;
+}
+
+/* Rank 0 waits for a receive that another thread cancels, and takes a message that was left
+ * running. */
 static void finalizing_is_no_fault(void)
 {
     static char data[MIB];
@@ -203,11 +211,10 @@ static void finalizing_is_no_fault(void)
         SUCCEEDS(fab_send(world, data, MIB, FAB_U8, 0, 0, &opts));
     } else if (rank == 0) {
         SUCCEEDS(fab_recv(world, data, 1, FAB_U8, 2, 0, NULL, &opts));
-        bool done = false;
-        for (int naps = 0; naps < 150 && !done; naps++, usleep(10000))
-            SUCCEEDS(fab_test(&request, &done));
-        SUCCEEDS(fab_cancel(request));
+        pthread_t thread;
+        CHECK(pthread_create(&thread, NULL, cancel_later, request) == 0);
         FAILS(fab_wait(&request), FAB_ERR_CANCELLED, "cancelled");
+        CHECK(pthread_join(thread, NULL) == 0);
         SUCCEEDS(fab_recv(world, data, MIB, FAB_U8, 1, 0, NULL, NULL));
         CHECK(data[MIB - 1] == 7);
     }

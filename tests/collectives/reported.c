@@ -64,6 +64,19 @@ static void zero_counts(void)
     free(zeros);
 }
 
+/* The root cuts the call into more slices than the other rank knows of. */
+static void blocks_differ_in_slices(void)
+{
+    static char all[MIB], own[MIB];
+    const size_t counts[] = {MIB / 2, MIB / 4};
+    CHECK(size == 2);
+    memset(all, 7, rank == 0 ? MIB : 0);
+    SUCCEEDS(fab_scatterv(world, all, counts, NULL, own, counts[rank], FAB_U8, 0, NULL));
+    CHECK(own[counts[rank] - 1]++ == 7);
+    SUCCEEDS(fab_gatherv(world, own, counts[rank], all, counts, NULL, FAB_U8, 0, NULL));
+    CHECK(rank != 0 || all[counts[0] + counts[1] - 1] == 8);
+}
+
 static void one_rank_has_nothing_to_exchange(void)
 {
     size_t *counts = allocate(size, sizeof *counts);
@@ -199,6 +212,7 @@ const struct scenario reported_scenarios[] = {
     SCENARIO(count_above_int_max),
     SCENARIO(offsets_above_int_max),
     SCENARIO(zero_counts),
+    SCENARIO(blocks_differ_in_slices),
     SCENARIO(one_rank_has_nothing_to_exchange),
     SCENARIO(uneven_exchange_in_place),
     SCENARIO(cancelling_terms),

@@ -35,6 +35,11 @@ test_small_terms_are_not_lost() {
     FABCOLL_REPRODUCIBLE=1 play 9 small_terms_are_not_lost
 }
 
+uneven_slices() {
+    FABCOLL_TIMEOUT=10 succeeds fabrun --host h1,h2 --rsh "$LAB/on" "$scenario" blocks_differ_in_slices
+}
+test_blocks_differ_in_slices() { in_netlab 2 1 none uneven_slices; }
+
 test_reads_are_refused_later() { play 3 reads_are_refused_later; }
 
 # ---- Buffers that neighbours read in place ----
@@ -54,6 +59,7 @@ test_allocated_buffers_are_read_in_place() {
     sums_with_views 2 1
     sums_with_views 5 4
     FABCOLL_TRANSPORT=tcp sums_with_views 2 0
+    FABCOLL_LOANS=0 sums_with_views 2 0
     ulimit -f 1000000
     sums_with_views 2 0
 }
@@ -114,6 +120,7 @@ test_progress_without_calls() { FABCOLL_PROGRESS_THREAD=1 play 2 progress_withou
 test_finished_calls_need_no_more_progress() { play 3 finished_calls_need_no_more_progress; }
 test_thousands_of_requests() { play 3 thousands_of_requests; }
 test_communicators_in_opposite_orders() { play 3 communicators_in_opposite_orders; }
+test_short_calls_drive_other_requests() { play 2 short_calls_drive_other_requests; }
 test_senders_run_far_ahead() { play 3 senders_run_far_ahead; }
 
 # ---- Messages ----
