@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* One slice. So little is lent only between ranks that share a cache. */
-enum { COUNT = 50000 };
+/* The shortest block that is lent, and that only between ranks that share a cache. The calls are
+ * ReduceScatters, which have no other method for the cost model to prefer. */
+enum { COUNT = 65536 };
 
 static int32_t *allocate_numbers(size_t count, fab_mem **mem)
 {
@@ -14,16 +15,12 @@ static int32_t *allocate_numbers(size_t count, fab_mem **mem)
     return fab_mem_address(*mem);
 }
 
-static void fill(int32_t *numbers, size_t count, int round)
+static int32_t *allocate_blocks(int round, fab_mem **mem)
 {
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = (int32_t)(i % 1009) + rank + round;
-}
-
-static void check_sums(const int32_t *sums, size_t count, int round)
-{
-    for (size_t i = 0; i < count; i++)
-        CHECK(sums[i] == ((int32_t)(i % 1009) + round) * size + size * (size - 1) / 2);
+    int32_t *numbers = allocate_numbers((size_t)size * COUNT, mem);
+    for (int i = 0; i < size * COUNT; i++)
+        numbers[i] = i + rank + round;
+    return numbers;
 }
 
 /* Only the neighbours' memory is mapped for reading alone. */
@@ -46,10 +43,10 @@ static void allocated_buffers_are_summed(void)
     static int32_t sums[COUNT];
     /* Each round's buffer lies beyond all that the neighbours have seen. */
     for (int round = 0; round < 3; round++) {
-        int32_t *numbers = allocate_numbers(COUNT, &mem);
-        fill(numbers, COUNT, round);
-        SUCCEEDS(fab_allreduce(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, NULL));
-        check_sums(sums, COUNT, round);
+        int32_t *numbers = allocate_blocks(round, &mem);
+        SUCCEEDS(fab_reduce_scatter(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, NULL));
+        for (int i = 0; i < COUNT; i++)
+            CHECK(sums[i] == (rank * COUNT + i + round) * size + size * (size - 1) / 2);
         SUCCEEDS(fab_mem_free(mem));
         allocate_numbers((size_t)(20 * MIB) << round, &earlier[round]);
     }
@@ -108,16 +105,15 @@ static void a_loan_is_recalled(void)
     fab_mem *mem;
     fab_op op;
     static int32_t sums[COUNT];
-    int32_t *numbers = allocate_numbers(COUNT, &mem);
-    fill(numbers, COUNT, 0);
+    int32_t *numbers = allocate_blocks(0, &mem);
     SUCCEEDS(fab_op_create(add_late, NULL, true, &op));
     SUCCEEDS(fab_barrier(world, NULL));
 
     fab_opts opts = FAB_OPTS_INIT;
     opts.timeout = rank == 0 ? 0.3 : 0;
-    fab_status status = fab_allreduce(world, numbers, sums, COUNT, FAB_I32, op, &opts);
+    fab_status status = fab_reduce_scatter(world, numbers, sums, COUNT, FAB_I32, op, &opts);
     if (rank == 0) {
-        memset(numbers, 0xff, COUNT * sizeof *numbers);
+        memset(numbers, 0xff, sizeof *numbers * size * COUNT);
         announce("spoilt");
     }
     CHECK(status == FAB_ERR_TIMEOUT);
