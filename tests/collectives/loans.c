@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* The shortest block that is lent, and that only between ranks that share a cache. The calls are
  * ReduceScatters, which have no other method for the cost model to prefer. */
@@ -21,6 +22,12 @@ static int32_t *allocate_blocks(int round, fab_mem **mem)
     for (int i = 0; i < size * COUNT; i++)
         numbers[i] = i + rank + round;
     return numbers;
+}
+
+static void check_sums(const int32_t *sums, int round)
+{
+    for (int i = 0; i < COUNT; i++)
+        CHECK(sums[i] == (rank * COUNT + i + round) * size + size * (size - 1) / 2);
 }
 
 /* Only the neighbours' memory is mapped for reading alone. */
@@ -45,32 +52,35 @@ static void allocated_buffers_are_summed(void)
     for (int round = 0; round < 3; round++) {
         int32_t *numbers = allocate_blocks(round, &mem);
         SUCCEEDS(fab_reduce_scatter(world, numbers, sums, COUNT, FAB_I32, FAB_SUM, NULL));
-        for (int i = 0; i < COUNT; i++)
-            CHECK(sums[i] == (rank * COUNT + i + round) * size + size * (size - 1) / 2);
+        check_sums(sums, round);
         SUCCEEDS(fab_mem_free(mem));
         allocate_numbers((size_t)(20 * MIB) << round, &earlier[round]);
     }
     printf("views %d\n", count_views());
 }
 
+/* One rank is held up in the middle of reading: by the event in `context`, or else for a while. */
+static void add_late(const void *left, void *right, size_t count, fab_dtype dtype, void *context)
+{
+    (void)dtype;
+    if (rank == 1 && context)
+        await(context);
+    if (rank == 0 && !context)
+        usleep(5000);
+    for (size_t i = 0; i < count; i++)
+        ((int32_t *)right)[i] += ((const int32_t *)left)[i];
+}
+
 /* Rank 1's result goes where rank 0 has yet to read its block. */
 static void a_result_may_land_on_a_lent_block(void)
 {
     fab_mem *mem;
-    fab_request *request;
-    fab_opts opts = non_blocking(&request);
-    int32_t *numbers = allocate_numbers((size_t)size * COUNT, &mem);
-    for (int block = 0; block < size; block++)
-        fill(numbers + (size_t)block * COUNT, COUNT, block);
-    SUCCEEDS(fab_barrier(world, NULL));
-    if (rank > 0)
-        await("offered");
-    SUCCEEDS(fab_reduce_scatter(world, numbers, numbers, COUNT, FAB_I32, FAB_SUM, &opts));
-    announce(rank == 0 ? "offered" : "started");
-    if (rank == 0)
-        await("started");
-    SUCCEEDS(fab_wait(&request));
-    check_sums(numbers, COUNT, rank);
+    fab_op op;
+    int32_t *numbers = allocate_blocks(0, &mem);
+    SUCCEEDS(fab_op_create(add_late, NULL, true, &op));
+    SUCCEEDS(fab_reduce_scatter(world, numbers, numbers, COUNT, FAB_I32, op, NULL));
+    check_sums(numbers, 0);
+    SUCCEEDS(fab_op_free(op));
 }
 
 static void freed_memory_comes_back_as_zeros(void)
@@ -89,16 +99,6 @@ static void freed_memory_comes_back_as_zeros(void)
     }
 }
 
-static void add_late(const void *left, void *right, size_t count, fab_dtype dtype, void *context)
-{
-    (void)dtype;
-    (void)context;
-    if (rank == 1)
-        await("spoilt");
-    for (size_t i = 0; i < count; i++)
-        ((int32_t *)right)[i] += ((const int32_t *)left)[i];
-}
-
 /* Rank 1 is about to read rank 0's input when rank 0 gives up and uses it for something else. */
 static void a_loan_is_recalled(void)
 {
@@ -106,7 +106,8 @@ static void a_loan_is_recalled(void)
     fab_op op;
     static int32_t sums[COUNT];
     int32_t *numbers = allocate_blocks(0, &mem);
-    SUCCEEDS(fab_op_create(add_late, NULL, true, &op));
+    static char event[] = "spoilt";
+    SUCCEEDS(fab_op_create(add_late, event, true, &op));
     SUCCEEDS(fab_barrier(world, NULL));
 
     fab_opts opts = FAB_OPTS_INIT;
@@ -114,7 +115,7 @@ static void a_loan_is_recalled(void)
     fab_status status = fab_reduce_scatter(world, numbers, sums, COUNT, FAB_I32, op, &opts);
     if (rank == 0) {
         memset(numbers, 0xff, sizeof *numbers * size * COUNT);
-        announce("spoilt");
+        announce(event);
     }
     CHECK(status == FAB_ERR_TIMEOUT);
     report(status);

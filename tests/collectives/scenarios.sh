@@ -66,7 +66,10 @@ test_allocated_buffers_are_read_in_place() {
 
 test_freed_memory_comes_back_as_zeros() { play 2 freed_memory_comes_back_as_zeros; }
 
-test_a_result_may_land_on_a_lent_block() { play 2 a_result_may_land_on_a_lent_block; }
+test_a_result_may_land_on_a_lent_block() {
+    share_one_cache
+    play 2 a_result_may_land_on_a_lent_block
+}
 
 test_a_loan_is_recalled() {
     share_one_cache
