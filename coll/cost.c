@@ -14,8 +14,9 @@ static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
 /* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
- * way, so there is no latency to speak of, and the time goes by the work of all ranks together. */
-static const struct medium tcp_in_kernel = {2000, 20000, 500, 400};
+ * way, so there is no latency to speak of, and the time goes by the work of all ranks together.
+ * The wire is priced as a slow one, since a limit on its rate cannot be seen and costs far more. */
+static const struct medium tcp_in_kernel = {2000, 20000, 1600, 400};
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
 /* What it costs to hand a core to another rank. */

@@ -36,7 +36,11 @@ TEST(hosts_that_share_cores_send_the_fewest_packets)
     static const struct {
         uint64_t bytes;
         const char *algorithm;
-    } cases[] = {{8, "binomial"}, {1 << 14, "binomial"}, {1 << 18, "halving"}, {1 << 24, "ring"}};
+    } cases[] = {{8, "binomial"},
+                 {1 << 12, "binomial"},
+                 {100000, "halving"},
+                 {1 << 18, "halving"},
+                 {1 << 24, "ring"}};
     for (int hosts = 4; hosts <= 8; hosts *= 2) {
         for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
             struct fab_problem problem = allreduce(hosts, 1, cases[i].bytes);
