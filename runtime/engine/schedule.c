@@ -11,8 +11,11 @@
 /* The scratch of all slices in flight. A slice alone never needs more. */
 #define CALL_SCRATCH_BYTES (FAB_SCRATCH_COPIES * FAB_SLICE_BYTES)
 
-/* Below this, an output that is written again and again may still be in a large cache. */
-#define STREAMED_BYTES (24 * FAB_MIB)
+/* Below this, a core's outputs may stay in the cache along with their inputs. */
+#define STREAMED_BYTES (8 * FAB_MIB)
+
+/* From here on, most of an input has left even a large cache by the time that it is read. */
+#define UNCACHED_BYTES (24 * FAB_MIB)
 
 static int choose_window(const struct fab_schedule *schedule)
 {
@@ -32,7 +35,7 @@ static int choose_window(const struct fab_schedule *schedule)
 static size_t least_loan(const struct fab_problem *problem, const struct fab_roster *roster)
 {
     if (!roster->one_cache)
-        return STREAMED_BYTES;
+        return UNCACHED_BYTES;
     return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 256 * FAB_KIB;
 }
 
@@ -72,8 +75,9 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
         slot_bytes * fab_max(plans[0].scratch_slots, plans[1].scratch_slots), FAB_CACHE_LINE);
     size_t output_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_out ? plans->blocks : 1);
-    schedule->streams =
-        (method->traits & FAB_ON_ONE_HOST) && output_bytes >= STREAMED_BYTES && !shape->in_place;
+    schedule->streams = (method->traits & FAB_ON_ONE_HOST) &&
+                        output_bytes >= STREAMED_BYTES / fab_max(problem->machine.crowding, 1) &&
+                        !shape->in_place;
     schedule->window = choose_window(schedule);
     return FAB_OK;
 }
