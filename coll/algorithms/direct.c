@@ -13,8 +13,10 @@
 
 enum { OFFERED = 1, POSTED, DONE_READING, REDUCED = DONE_READING };
 
-/* Shorter slices spend more on meetings, and longer ones leave the cache before they are read. */
+/* Shorter slices spend more on meetings, and longer ones leave the cache before they are read. A
+ * meeting is cheap among a few ranks with a core each, so their blocks stay shorter still. */
 #define CACHED_SLICE_BYTES (512 * FAB_KIB)
+#define CACHED_BLOCK_BYTES (64 * FAB_KIB)
 
 static struct fab_area row_of(const struct fab_task *task, int member)
 {
@@ -210,8 +212,8 @@ static void build_alltoall(const struct fab_task *task)
 
 static size_t chunk(const struct fab_problem *problem, int blocks)
 {
-    (void)problem;
-    return fab_max(CACHED_SLICE_BYTES / blocks, 4 * FAB_KIB);
+    size_t most = problem->machine.crowding > 1 ? CACHED_SLICE_BYTES : CACHED_BLOCK_BYTES;
+    return fab_clamp(CACHED_SLICE_BYTES / blocks, 4 * FAB_KIB, most);
 }
 
 static fab_cost cost_by_everyone(const struct fab_problem *problem)
