@@ -84,6 +84,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/fork.c runtime/os/fork.h \
 	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \
+	runtime/os/perch.c runtime/os/perch.h \
 	runtime/os/process.c runtime/os/process.h \
 	runtime/os/service.c runtime/os/service.h \
 	runtime/os/shared.c runtime/os/shared.h \

@@ -8,6 +8,7 @@
 #include "runtime/engine/recorder.h"
 #include "runtime/offload/offload.h"
 #include "runtime/os/commons.h"
+#include "runtime/os/perch.h"
 
 /* Scratch memory that the last calls used, kept so that the next need not allocate. */
 struct fab_scratch {
@@ -34,6 +35,7 @@ struct fab_engine {
     struct fab_commons commons;
 
     struct fab_recorder recorder;
+    struct fab_perch perch;
     unsigned passes, routines;
     int64_t inspected_at, next_inspection;
 

@@ -161,6 +161,15 @@ static bool has_yielded_enough(const struct fab_engine *engine, const struct idl
            fab_clock_now() - idleness->since > (lingers ? NETWORK_YIELD_TIME : YIELD_TIME);
 }
 
+/* An aggregator on these cores is no rank, so even shares would not be even loads. */
+static void yield_in_wait(struct fab_engine *engine)
+{
+    const struct fab_roster *roster = &engine->net.roster;
+    if (roster->machine.crowding > 1 && roster->pooled && engine->streaming_lanes == 0)
+        fab_perch_return(&engine->perch, engine->net.rank);
+    fab_lock_yield(&engine->net.lock);
+}
+
 /* One turn of a wait. The caller must look at what it waits for after each. */
 static void drive(struct fab_engine *engine, struct idleness *idleness)
 {
@@ -177,7 +186,7 @@ static void drive(struct fab_engine *engine, struct idleness *idleness)
     } else {
         if (++idleness->yields == YIELDS_LEAST)
             idleness->since = watch(engine);
-        fab_lock_yield(lock);
+        yield_in_wait(engine);
     }
     if (fab_lock_is_wanted(lock))
         fab_lock_yield(lock);

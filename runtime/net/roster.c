@@ -12,7 +12,7 @@
 /* What rank 0 tells the others. */
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
-    uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, rails, seated;
+    uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, pooled, rails, seated;
     uint32_t status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[]; /* by rank, and then the seats */
@@ -76,7 +76,7 @@ static fab_status survey_cores(const struct survey *survey, int size, struct bul
 {
     struct fab_layout kernels;
     FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys, NULL));
-    bulletin->one_cache = true;
+    bulletin->one_cache = bulletin->pooled = true;
     for (int kernel = 0; kernel < kernels.hosts; kernel++) {
         int start = kernels.host_starts[kernel], end = kernels.host_starts[kernel + 1], cpus = 0;
         for (int word = 0; word < FAB_CPU_WORDS; word++) {
@@ -87,10 +87,13 @@ static fab_status survey_cores(const struct survey *survey, int size, struct bul
         }
         bulletin->crowding =
             fab_max(bulletin->crowding, fab_divide_up(end - start, fab_max(cpus, 1)));
-        uint64_t cache = survey->cache_keys[kernels.order[start]];
-        for (int position = start; position < end; position++)
+        for (int position = start, first = kernels.order[start]; position < end; position++) {
+            int rank = kernels.order[position];
             bulletin->one_cache &=
-                cache != 0 && survey->cache_keys[kernels.order[position]] == cache;
+                survey->cache_keys[rank] != 0 && survey->cache_keys[rank] == survey->cache_keys[first];
+            bulletin->pooled &= rank - first == position - start &&
+                                memcmp(survey->cpus[rank], survey->cpus[first], sizeof *survey->cpus) == 0;
+        }
     }
     fab_layout_destroy(&kernels);
     return FAB_OK;
@@ -208,6 +211,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
     roster->one_cache = bulletin->one_cache;
+    roster->pooled = bulletin->pooled;
     roster->single_copy = bulletin->all_can_pull;
     if (bulletin->seated) {
         roster->seats = malloc(size * sizeof *roster->seats);
