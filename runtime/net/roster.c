@@ -89,10 +89,11 @@ static fab_status survey_cores(const struct survey *survey, int size, struct bul
             fab_max(bulletin->crowding, fab_divide_up(end - start, fab_max(cpus, 1)));
         for (int position = start, first = kernels.order[start]; position < end; position++) {
             int rank = kernels.order[position];
-            bulletin->one_cache &=
-                survey->cache_keys[rank] != 0 && survey->cache_keys[rank] == survey->cache_keys[first];
-            bulletin->pooled &= rank - first == position - start &&
-                                memcmp(survey->cpus[rank], survey->cpus[first], sizeof *survey->cpus) == 0;
+            bulletin->one_cache &= survey->cache_keys[rank] != 0 &&
+                                   survey->cache_keys[rank] == survey->cache_keys[first];
+            bulletin->pooled &=
+                rank - first == position - start &&
+                memcmp(survey->cpus[rank], survey->cpus[first], sizeof *survey->cpus) == 0;
         }
     }
     fab_layout_destroy(&kernels);
