@@ -8,27 +8,28 @@
 #include "launcher/keeper.h"
 #include "launcher/machine.h"
 #include "launcher/notice.h"
+#include "launcher/orders.h"
 #include "launcher/output.h"
 #include "launcher/process.h"
 #include "launcher/ranks.h"
 #include "launcher/uplink.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static struct {
-    struct fab_job job; /* `size` is 0 until it has come */
-    int host;           /* FAB_NO_HOST for a first daemon without ranks */
+    struct fab_orders orders;
     const char *name, *scratch;
-    bool below_front; /* which may be suspended, and so is allowed to be silent */
-    bool stopping, lingering, done;
+    bool has_job, stopping, lingering, done;
     struct fab_watch ticker, kill_timer, end_timer, fence_timer;
 
     struct evbuffer *fence_data;
     int fence_parts, fence_parts_needed, fences_finished;
 } self = {.name = "a host"};
+
+static const struct fab_orders *const orders = &self.orders;
+static const struct fab_job *const job = &self.orders.job;
 
 /* ---- Ending ---- */
 
@@ -69,7 +70,7 @@ static void stop(int signal_number)
     self.stopping = true;
     fab_branches_stop(signal_number);
     fab_ranks_stop(signal_number);
-    fab_timer_set(&self.kill_timer, self.job.settings.kill_after, kill_ranks);
+    fab_timer_set(&self.kill_timer, job->settings.kill_after, kill_ranks);
     check_for_end();
 }
 
@@ -90,7 +91,7 @@ static void reap(void)
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;)
         if (!fab_branches_reap(pid))
             fab_ranks_reap(pid, status);
-    if (self.job.size > 0)
+    if (self.has_job)
         check_for_end();
 }
 
@@ -98,7 +99,7 @@ static void on_signal(int number)
 {
     if (number == SIGCHLD) {
         reap();
-    } else if (self.job.size == 0 || self.done) {
+    } else if (!self.has_job || self.done) {
         fab_loop_quit();
     } else if (!self.stopping) {
         fab_uplink_fail(FAB_EXIT_SIGNAL + number, FAB_BLAME_HIGH,
@@ -116,11 +117,11 @@ static void tick(void *unused)
 {
     (void)unused;
     fab_timer_set(&self.ticker, FAB_SECOND, tick);
-    if (fab_uplink_tick() >= self.job.settings.host_timeout && !self.below_front && !self.done)
+    if (fab_uplink_tick() >= job->settings.host_timeout && !orders->below_front && !self.done)
         fab_loop_quit();
     fab_branches_tick();
     fab_ranks_tick();
-    if (self.job.settings.keep_going && !self.lingering)
+    if (job->settings.keep_going && !self.lingering)
         fab_uplink_send(FAB_MESSAGE_IDLE, fab_ranks_are_idle() && fab_branches_are_idle(), 0, NULL,
                         0);
 }
@@ -149,7 +150,7 @@ static void fail_fence(void *unused)
 /* A broken fence is held back: the lost rank's own end is about to tell a better story. */
 static void on_local_fence(bool intact, const void *data, size_t bytes)
 {
-    fab_uplink_send(FAB_MESSAGE_WAITING, self.host, self.fences_finished + 1, NULL, 0);
+    fab_uplink_send(FAB_MESSAGE_WAITING, orders->host, self.fences_finished + 1, NULL, 0);
     if (intact && fab_ranks_are_all_alive()) /* libpmix forgets one that was lost earlier */
         add_to_fence(data, bytes);
     else
@@ -163,7 +164,7 @@ static void on_question(bool has_given_up)
 
 static void report_absentee(void)
 {
-    if (self.host == FAB_NO_HOST || self.stopping || self.job.size == 0)
+    if (orders->host == FAB_NO_HOST || self.stopping)
         return;
     int rank;
     enum fab_absence absence = fab_ranks_find_absentee(&rank);
@@ -187,42 +188,35 @@ static void on_abort(int rank, int status, const char *reason)
 
 static fab_status enter_host(int ranks, int branches)
 {
-    FAB_TRY(fab_machine_reserve_descriptors(&self.job, ranks, branches));
-    if (chdir(self.job.directory) != 0 && (ranks > 0 || !self.below_front))
-        return fab_fail_errno("cannot enter the directory %s", self.job.directory);
+    FAB_TRY(fab_machine_reserve_descriptors(job, ranks, branches));
+    if (chdir(job->directory) != 0 && (ranks > 0 || !orders->below_front))
+        return fab_fail_errno("cannot enter the directory %s", job->directory);
     return FAB_OK;
 }
 
 static void arrive(void)
 {
     struct fab_arrival arrival;
-    if (fab_ranks_prepare(&self.job, self.host) != FAB_OK)
+    if (fab_ranks_prepare(job, orders->host) != FAB_OK)
         fail_with_last_error(fab_process_status_for(errno));
-    else if (fab_machine_describe(&self.job, self.host, &arrival) != FAB_OK)
+    else if (fab_machine_describe(job, orders->host, &arrival) != FAB_OK)
         fail_with_last_error(FAB_EXIT_LAUNCHER);
     else
-        fab_uplink_send(FAB_MESSAGE_ARRIVED, self.host, 0, &arrival, sizeof arrival);
+        fab_uplink_send(FAB_MESSAGE_ARRIVED, orders->host, 0, &arrival, sizeof arrival);
 }
 
-static void take_job(const struct fab_message *message, const void *payload)
+static void start_job(void)
 {
     static const struct fab_branch_handlers handlers = {add_to_fence, check_for_end};
-    struct fab_job *job = &self.job;
-    int first = message->subject + 1, end = message->detail;
-    if (fab_job_unpack(payload, message->bytes, job) != FAB_OK || first < 0 || first > end ||
-        end > fab_job_remote_count(job)) {
-        fab_uplink_fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH, "a daemon was sent a damaged job");
-        return;
-    }
-    self.below_front = message->subject == FAB_FIRST_DAEMON;
-    self.host = self.below_front ? job->settings.front_host : fab_job_remote_host(job, first - 1);
-    bool has_ranks = self.host != FAB_NO_HOST;
-    self.name = has_ranks ? job->hosts.items[self.host] : "this host";
-    fab_uplink_configure(self.host, false);
+    int first = orders->first, end = orders->end;
+    bool has_ranks = orders->host != FAB_NO_HOST;
+    self.has_job = true;
+    self.name = has_ranks ? job->hosts.items[orders->host] : "this host";
+    fab_uplink_configure(orders->host, false);
     fab_output_configure(job->size > 1, check_for_end);
     fab_timer_set(&self.ticker, FAB_SECOND, tick);
 
-    if (enter_host(has_ranks ? job->host_ranks[self.host] : 0,
+    if (enter_host(has_ranks ? job->host_ranks[orders->host] : 0,
                    (int)fab_min(end - first, job->settings.fanout)) != FAB_OK) {
         fail_with_last_error(FAB_EXIT_LAUNCHER);
         return;
@@ -234,33 +228,33 @@ static void take_job(const struct fab_message *message, const void *payload)
         arrive();
 }
 
-static void go(const char *payload, size_t bytes)
+static void go(void)
 {
     static const struct fab_rank_handlers handlers = {
         {on_local_fence, on_abort, on_question}, on_first_to_leave, check_for_end};
-    struct fab_meeting_point meeting;
-    struct fab_crowd crowd;
-    fab_uplink_configure(self.host, self.job.settings.keep_going);
-    if (self.host == FAB_NO_HOST || self.stopping ||
-        bytes != sizeof meeting + self.job.hosts.count * sizeof crowd)
-        return;
-    memcpy(&meeting, payload, sizeof meeting);
-    memcpy(&crowd, payload + sizeof meeting + self.host * sizeof crowd, sizeof crowd);
-    if (fab_ranks_start(&meeting, crowd, self.scratch, &handlers) != FAB_OK)
+    fab_uplink_configure(orders->host, job->settings.keep_going);
+    if (orders->host != FAB_NO_HOST && !self.stopping &&
+        fab_ranks_start(&orders->meeting, orders->crowd, self.scratch, &handlers) != FAB_OK)
         fail_with_last_error(FAB_EXIT_LAUNCHER);
 }
 
 static void on_message(void *unused, const struct fab_message *message, const void *payload)
 {
     (void)unused;
+    if (!fab_orders_take(&self.orders, message, payload)) {
+        if (!self.stopping)
+            fab_uplink_fail(FAB_EXIT_LAUNCHER, FAB_BLAME_HIGH,
+                            "the daemon on %s was sent a damaged message", self.name);
+        return;
+    }
     if (message->type != FAB_MESSAGE_STOP)
         fab_branches_send(message, payload);
     switch (message->type) {
     case FAB_MESSAGE_JOB:
-        take_job(message, payload);
+        start_job();
         break;
     case FAB_MESSAGE_GO:
-        go(payload, message->bytes);
+        go();
         break;
     case FAB_MESSAGE_FENCE:
         self.fences_finished++;

@@ -22,6 +22,7 @@ launcher_liblauncher_la_SOURCES = \
 	launcher/machine.c launcher/machine.h \
 	launcher/notice.c launcher/notice.h \
 	launcher/options.c launcher/options.h \
+	launcher/orders.c launcher/orders.h \
 	launcher/output.c launcher/output.h \
 	launcher/placement.c launcher/placement.h \
 	launcher/process.c launcher/process.h \

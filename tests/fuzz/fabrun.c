@@ -1,17 +1,18 @@
 /* What passes between fabrun and its daemons: the channel and all that comes up it to the front,
- * and the job that goes down. No program is started: the input is all that the daemon says. */
+ * and the orders that go down. No program is started: the input is all that the other end says. */
 #include "tests/fuzz/fuzz.h"
 
 #include "config.h"
 #include "launcher/channel.h"
 #include "launcher/descendants.h"
 #include "launcher/front.h"
+#include "launcher/orders.h"
 #include "launcher/process.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-enum form { UPWARDS, JOB, FORMS };
+enum form { UPWARDS, DOWNWARDS, FORMS };
 
 static char *words[] = {"word", NULL}, *hosts[] = {"h1", "h2", NULL};
 static int32_t host_ranks[] = {2, 1};
@@ -85,36 +86,68 @@ static void listen_to_daemon(void)
     fab_verdict_close(&verdict);
 }
 
-static void unpack(void)
+static void check_job(const struct fab_orders *orders, const char *packed, size_t bytes)
 {
-    size_t bytes = take_rest();
-    char *packed = memcpy(fab_allocate(bytes, 1), input, bytes);
-    struct fab_job got = {0};
-    if (fuzz_accepts(fab_job_unpack(packed, bytes, &got))) {
-        struct evbuffer *again = fab_buffer_new();
-        fab_job_pack(&got, again);
-        size_t length = evbuffer_get_length(again);
-        fuzz_require(length <= bytes &&
-                     memcmp(fab_buffer_front(again, length), packed, length) == 0);
-        evbuffer_free(again);
-        for (int remote = 0; remote < fab_job_remote_count(&got); remote++)
-            fuzz_require((size_t)fab_job_remote_host(&got, remote) < got.hosts.count);
-        fuzz_note("%d ranks, the last on %s, in %s", got.size,
-                  got.hosts.items[got.host_of_rank[got.size - 1]], fab_job_search_path(&got));
+    const struct fab_job *got = &orders->job;
+    struct evbuffer *again = fab_buffer_new();
+    fab_job_pack(got, again);
+    size_t length = evbuffer_get_length(again);
+    fuzz_require(length <= bytes && memcmp(fab_buffer_front(again, length), packed, length) == 0);
+    evbuffer_free(again);
+    for (int remote = orders->first; remote < orders->end; remote++)
+        fuzz_require((size_t)fab_job_remote_host(got, remote) < got->hosts.count);
+    fuzz_note("%d ranks, the last on %s, in %s", got->size,
+              got->hosts.items[got->host_of_rank[got->size - 1]], fab_job_search_path(got));
+    fuzz_note("this is %s",
+              orders->host == FAB_NO_HOST ? "no host" : got->hosts.items[orders->host]);
+}
+
+/* Uses each order's numbers as indexes, as the daemon does. */
+static void obey(const struct fab_orders *orders, const struct fab_message *message,
+                 const char *payload)
+{
+    const struct fab_job *got = &orders->job;
+    if (message->type == FAB_MESSAGE_JOB) {
+        check_job(orders, payload, message->bytes);
+    } else if (message->type == FAB_MESSAGE_DEATH) {
+        fuzz_note("a death on %s", got->hosts.items[got->host_of_rank[message->subject]]);
+    } else if (message->type == FAB_MESSAGE_GO && orders->host != FAB_NO_HOST) {
+        char *shares = fab_allocate(orders->crowd.size, 1);
+        memset(shares + orders->crowd.first, 1, got->host_ranks[orders->host]);
+        fuzz_note("from share %zu on", (size_t)((char *)rawmemchr(shares, 1) - shares));
+        free(shares);
     }
-    struct fab_strings *lists[] = {&got.command, &got.rsh, &got.environment, &got.hosts,
-                                   &got.logins};
+}
+
+static void listen_to_parent(void)
+{
+    struct fab_orders orders = {0};
+    while (fuzz_has_more()) {
+        struct fab_message message;
+        fuzz_take(&message, sizeof message);
+        message.bytes %= sizeof input;
+        char *payload = fab_allocate(message.bytes, 1);
+        fuzz_take(payload, message.bytes);
+        if (fab_orders_take(&orders, &message, payload))
+            obey(&orders, &message, payload);
+        else
+            fuzz_note("refused");
+        free(payload);
+    }
+    struct fab_job *got = &orders.job;
+    struct fab_strings *lists[] = {&got->command, &got->rsh, &got->environment, &got->hosts,
+                                   &got->logins};
     for (size_t i = 0; i < FAB_LENGTH(lists); i++)
         fab_strings_clear(lists[i]);
-    void *blocks[] = {got.directory, got.fabrun, got.host_ranks, got.host_of_rank, packed};
+    void *blocks[] = {got->directory, got->fabrun, got->host_ranks, got->host_of_rank};
     for (size_t i = 0; i < FAB_LENGTH(blocks); i++)
         free(blocks[i]);
 }
 
 void fuzz_target(void)
 {
-    if (fuzz_byte() % FORMS == JOB)
-        unpack();
+    if (fuzz_byte() % FORMS == DOWNWARDS)
+        listen_to_parent();
     else
         listen_to_daemon();
 }
@@ -144,13 +177,64 @@ static void put_failure(enum fab_message_type type, enum fab_failure_kind kind, 
     put(type, 0, 0, &payload, sizeof payload);
 }
 
-static void put_job(void)
+static void put_job(int subject)
 {
     struct evbuffer *packed = fab_buffer_new();
     fab_job_pack(&job, packed);
-    fuzz_put_byte(JOB);
-    fuzz_put(fab_buffer_front(packed, evbuffer_get_length(packed)), evbuffer_get_length(packed));
+    size_t bytes = evbuffer_get_length(packed);
+    put(FAB_MESSAGE_JOB, subject, 1, fab_buffer_front(packed, bytes), bytes);
     evbuffer_free(packed);
+}
+
+static void put_go(int first_share)
+{
+    struct {
+        struct fab_meeting_point meeting;
+        struct fab_crowd crowds[2];
+    } payload = {{"h1", 1}, {{0, 3}, {first_share, 3}}};
+    put(FAB_MESSAGE_GO, 0, 0, &payload, sizeof payload);
+}
+
+static void start_orders(void)
+{
+    fuzz_put_byte(DOWNWARDS);
+    put_job(0);
+}
+
+static void order_samples(void)
+{
+    start_orders();
+    put_go(2);
+    put(FAB_MESSAGE_INPUT, 0, 0, "text", 4);
+    put(FAB_MESSAGE_SIGNAL, SIGUSR1, 0, NULL, 0);
+    put(FAB_MESSAGE_DEATH, 1, SIGKILL, NULL, 0);
+    put(FAB_MESSAGE_STOP, SIGTERM, 0, NULL, 0);
+    fuzz_sample("a job's orders", "this is h2\nfrom share 2 on\na death on h1\n");
+
+    host_ranks[1] = FAB_HOST_RANKS_MAX + 1;
+    start_orders();
+    host_ranks[1] = 1;
+    fuzz_sample("a job with too many ranks on a host", "refused");
+
+    fuzz_put_byte(DOWNWARDS);
+    put_job(INT32_MAX);
+    fuzz_sample("a job for no host", "refused");
+
+    start_orders();
+    put_job(0);
+    fuzz_sample("a second job", "this is h2\nrefused");
+
+    fuzz_put_byte(DOWNWARDS);
+    put_go(2);
+    fuzz_sample("a start before the job", "refused");
+
+    start_orders();
+    put_go(3);
+    fuzz_sample("a share past the processors", "this is h2\nrefused");
+
+    start_orders();
+    put(FAB_MESSAGE_DEATH, 3, SIGKILL, NULL, 0);
+    fuzz_sample("the death of no rank", "this is h2\nrefused");
 }
 
 void fuzz_samples(void)
@@ -179,10 +263,5 @@ void fuzz_samples(void)
     put(FAB_MESSAGE_FENCE, 0, 0, NULL, 1024 * FAB_MIB + 1);
     fuzz_sample("a message past its size", "something else wrote to the daemon's connection");
 
-    put_job();
-    fuzz_sample("a job", "3 ranks, the last on h2");
-    host_ranks[1] = FAB_HOST_RANKS_MAX + 1;
-    put_job();
-    host_ranks[1] = 1;
-    fuzz_sample("a job with too many ranks on a host", "the job's description arrived damaged");
+    order_samples();
 }
