@@ -118,6 +118,14 @@ static bool send_fragment(struct fab_link *link, const struct fab_header *header
     return true;
 }
 
+/* Any stray write of either application can reach a queue. It is polled no more. */
+__attribute__((cold)) static void give_up(struct shm_link *shm)
+{
+    fab_list_remove(&shm->node);
+    fab_error_set("its queue in shared memory is damaged");
+    shm->link.sink->lose(shm->link.sink);
+}
+
 static bool receive_fragment(struct shm_link *shm)
 {
     struct queue *in = shm->in;
@@ -125,6 +133,10 @@ static bool receive_fragment(struct shm_link *shm)
     /* Acquire: Arm might otherwise read the header or the payload before the flag. */
     if (atomic_load_explicit(&slot->number, memory_order_acquire) != shm->read.slots + 1)
         return false;
+    if (slot->header.bytes > shm->link.payload_max) {
+        give_up(shm);
+        return true;
+    }
 
     const char *payload = step_over(in, shm->hub->ring_bytes, &shm->read, slot->header.bytes);
     shm->link.sink->deliver(shm->link.sink, &slot->header, payload);
@@ -145,7 +157,7 @@ static bool poll_links(struct fab_hub *base)
 {
     struct fab_shm_hub *hub = fab_container_of(base, struct fab_shm_hub, hub);
     bool moved = false;
-    fab_list_each (node, &hub->links)
+    fab_list_each_safe (node, &hub->links)
         moved |= receive_fragment(fab_container_of(node, struct shm_link, node));
     return moved;
 }

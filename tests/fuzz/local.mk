@@ -11,8 +11,8 @@ fuzz_peers_flags = $(fuzz_stage_flags) \
 	-Wl,--wrap=fab_bell_sleep,--wrap=fab_interfaces_find,--wrap=fab_service_start,--wrap=nanosleep \
 	-Wl,--wrap=fab_socket_accept,--wrap=fab_socket_dial_tcp,--wrap=fab_socket_listen_tcp
 
-fuzz_targets = tests/fuzz/fabagg tests/fuzz/fabrun tests/fuzz/hosts tests/fuzz/rank \
-	tests/fuzz/settings tests/fuzz/startup tests/fuzz/topology
+fuzz_targets = tests/fuzz/fabagg tests/fuzz/fabrun tests/fuzz/hosts tests/fuzz/links \
+	tests/fuzz/rank tests/fuzz/settings tests/fuzz/startup tests/fuzz/topology
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)
 
@@ -26,6 +26,11 @@ tests_fuzz_settings_LDFLAGS = $(FUZZ_LDFLAGS)
 tests_fuzz_topology_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CFLAGS)
 tests_fuzz_topology_LDADD = tests/fuzz/libfuzz.la topo/libtopo.la base/libbase.la
 tests_fuzz_topology_LDFLAGS = $(FUZZ_LDFLAGS)
+
+tests_fuzz_links_CPPFLAGS = $(AM_CPPFLAGS) $(VERBS_CFLAGS)
+tests_fuzz_links_LDADD = tests/fuzz/libfuzz.la runtime/libruntime.la
+EXTRA_tests_fuzz_links_DEPENDENCIES = tests/fake/device/libibverbs.a
+tests_fuzz_links_LDFLAGS = $(FUZZ_LDFLAGS) $(with_fake_device)
 
 tests_fuzz_rank_LDADD = $(fuzz_stage_libraries)
 tests_fuzz_rank_LDFLAGS = $(fuzz_peers_flags) -Wl,--wrap=fab_offload_open
