@@ -1,11 +1,14 @@
 /* One MPI program that times and checks a collective, built unchanged against fabcoll and its
  * peers.
  *
- *     yardstick [--alloc-mem] allreduce|allgather|alltoall SECONDS BYTES...
+ *     yardstick [--alloc-mem] [--rewrite] allreduce|allgather|alltoall SECONDS BYTES...
  *
  * BYTES is the whole vector for allreduce, and one rank's block otherwise. For each size it prints
  * "collective bytes microseconds": the median, over batches, of the slowest rank's mean. The
- * buffers come from malloc(), or on request from MPI_Alloc_mem(). */
+ * buffers come from malloc(), or on request from MPI_Alloc_mem().
+ *
+ * Buffers that nothing touches stay in other cores' caches, as those of real programs do not. With
+ * --rewrite each input is made from the last result, outside the timed part. */
 #include <mpi.h>
 
 #include <limits.h>
@@ -19,7 +22,7 @@ enum { BATCHES = 7, MOST_CALLS = 1 << 20 };
 static enum { ALLREDUCE, ALLGATHER, ALLTOALL, UNKNOWN } collective;
 static const char *const names[] = {"allreduce", "allgather", "alltoall"};
 static int rank, size;
-static bool from_mpi;
+static bool from_mpi, rewrites;
 
 struct buffers {
     float *in, *out;
@@ -69,12 +72,25 @@ static void check(const struct buffers *b, int round)
             stop("a result is wrong");
 }
 
+/* Returns the time that it took. Ranks leave it together, so the next call waits for none. */
+static double rewrite(const struct buffers *b)
+{
+    double start = MPI_Wtime();
+    for (size_t i = 0; i < b->in_count; i++)
+        b->in[i] = b->out[i] * 0x1p-12F + 1;
+    MPI_Barrier(MPI_COMM_WORLD);
+    return MPI_Wtime() - start;
+}
+
 static double time_batch(const struct buffers *b, int calls)
 {
     MPI_Barrier(MPI_COMM_WORLD);
     double start = MPI_Wtime();
-    for (int i = 0; i < calls; i++)
+    for (int i = 0; i < calls; i++) {
+        if (rewrites)
+            start += rewrite(b);
         call(b);
+    }
     double mine = (MPI_Wtime() - start) / calls, slowest;
     MPI_Allreduce(&mine, &slowest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return slowest;
@@ -134,13 +150,19 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
-    from_mpi = argc > 1 && strcmp(argv[1], "--alloc-mem") == 0;
-    argc -= from_mpi;
-    argv += from_mpi;
+    for (; argc > 1; argc--, argv++) {
+        if (strcmp(argv[1], "--alloc-mem") == 0)
+            from_mpi = true;
+        else if (strcmp(argv[1], "--rewrite") == 0)
+            rewrites = true;
+        else
+            break;
+    }
     while (argc > 1 && collective < UNKNOWN && strcmp(argv[1], names[collective]) != 0)
         collective++;
     if (argc < 4 || collective == UNKNOWN)
-        stop("usage: yardstick [--alloc-mem] allreduce|allgather|alltoall SECONDS BYTES...");
+        stop("usage: yardstick [--alloc-mem] [--rewrite] allreduce|allgather|alltoall SECONDS "
+             "BYTES...");
 
     for (int i = 3; i < argc; i++) {
         char *end;
