@@ -11,8 +11,8 @@ fuzz_peers_flags = $(fuzz_stage_flags) \
 	-Wl,--wrap=fab_bell_sleep,--wrap=fab_interfaces_find,--wrap=fab_service_start,--wrap=nanosleep \
 	-Wl,--wrap=fab_socket_accept,--wrap=fab_socket_dial_tcp,--wrap=fab_socket_listen_tcp
 
-fuzz_targets = tests/fuzz/fabagg tests/fuzz/fabrun tests/fuzz/hosts tests/fuzz/links \
-	tests/fuzz/rank tests/fuzz/settings tests/fuzz/startup tests/fuzz/topology
+fuzz_targets = tests/fuzz/fabagg tests/fuzz/fabinfo tests/fuzz/fabrun tests/fuzz/hosts \
+	tests/fuzz/links tests/fuzz/rank tests/fuzz/settings tests/fuzz/startup tests/fuzz/topology
 check_PROGRAMS += $(fuzz_targets)
 TESTS += $(fuzz_targets)
 
@@ -38,6 +38,10 @@ tests_fuzz_rank_LDFLAGS = $(fuzz_peers_flags) -Wl,--wrap=fab_offload_open
 tests_fuzz_fabagg_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 tests_fuzz_fabagg_LDADD = tools/agg/libagg.la tools/common/libcommon.la $(fuzz_stage_libraries)
 tests_fuzz_fabagg_LDFLAGS = $(fuzz_peers_flags) -Wl,--wrap=signalfd,--wrap=sigprocmask,--wrap=tool_json_print
+
+tests_fuzz_fabinfo_CPPFLAGS = $(tools_fabinfo_CPPFLAGS)
+tests_fuzz_fabinfo_LDADD = tests/fuzz/libfuzz.la tools/info/libinfo.la
+tests_fuzz_fabinfo_LDFLAGS = $(FUZZ_LDFLAGS) -Wl,--wrap=info_list
 
 tests_fuzz_startup_SOURCES = tests/fuzz/roster.c tests/fuzz/roster.h tests/fuzz/startup.c
 tests_fuzz_startup_LDADD = $(fuzz_stage_libraries)
