@@ -25,11 +25,12 @@ struct position {
     uint64_t slots, bytes;
 };
 
+/* The flags are bytes, since a bool that another process has spoilt would have no meaning. */
 struct queue {
     _Alignas(SLOT_BYTES) _Atomic uint64_t slots_read;
     _Atomic uint64_t bytes_read;
-    atomic_bool writer_waits;
-    _Alignas(SLOT_BYTES) atomic_bool lending_ended;
+    atomic_uchar writer_waits;
+    _Alignas(SLOT_BYTES) atomic_uchar lending_ended;
     _Alignas(SLOT_BYTES) struct slot slots[SLOTS];
     char ring[];
 };

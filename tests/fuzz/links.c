@@ -191,9 +191,8 @@ void fuzz_target(void)
 
 /* ---- Samples ---- */
 
-/* A queue's first slot follows two pairs of cache lines. A path that is alone has the first handle.
- */
-enum { FIRST_SLOT = 4 * FAB_CACHE_LINE, HANDLE = 1 };
+/* Places in a queue, and the handle of a path that is alone. */
+enum { WRITER_WAITS = 2 * sizeof(uint64_t), FIRST_SLOT = 4 * FAB_CACHE_LINE, HANDLE = 1 };
 
 static void put_send(size_t bytes)
 {
@@ -242,6 +241,13 @@ void fuzz_samples(void)
     fuzz_put_byte(POLL);
     fuzz_put_byte(POLL);
     fuzz_sample("a fragment longer than the queue", "its queue in shared memory is damaged");
+
+    fuzz_put_byte(SHARED_MEMORY);
+    fuzz_put_byte(SCRIBBLE);
+    fuzz_put_change(WRITER_WAITS, &(uint8_t){255}, 1);
+    put_send(8);
+    fuzz_put_byte(POLL);
+    fuzz_sample("a flag that is neither 0 nor 1", "a fragment of 8 bytes");
 
     const size_t frame = sizeof(struct fab_frame);
     fuzz_put_byte(VERBS);
