@@ -69,7 +69,10 @@ static fab_status measure_brackets(const char *item, const char **at, uint64_t *
     for (*count = 0, *width = 0; **at != ']';) {
         struct range range;
         if (!take_range(at, &range))
-            return fab_fail(FAB_ERR_SETTING, "\"%.100s\" needs a range such as [01-04,07]", item);
+            return fab_fail(
+                FAB_ERR_SETTING,
+                "\"%.100s\" needs a range such as [01-04,07], with numbers of up to %d digits",
+                item, DIGITS_MAX);
         if (range.last < range.first)
             return fab_fail(FAB_ERR_SETTING, "a range in \"%.100s\" runs backwards", item);
         *count += range.last - range.first + 1;

@@ -100,6 +100,13 @@ static void limits(void)
     fuzz_repeat(17, "[1]");
     fuzz_sample("too many brackets", "limit of 16 pairs of brackets");
 
+    hostfile("n[1000000000000000000]");
+    fuzz_sample("a long number in a range", "numbers of up to 18 digits");
+
+    hostfile("");
+    fuzz_repeat(FAB_JOB_RANKS_MAX / 32 + 1, "n[1-32]\n");
+    fuzz_sample("hosts that only repeat", "more often than the limit of 1048576 times");
+
     /* The inner range was read again, blanks and all, for each number of the outer. */
     put_texts(ALLOCATION, "a[1-20000]b[");
     fuzz_repeat(FAB_MIB / 4, "    \t   ");

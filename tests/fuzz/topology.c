@@ -144,11 +144,29 @@ static void limits(void)
     fuzz_repeat(FAB_FABRIC_LINKS_MAX + 1, "n: 0x%\n");
     fuzz_sample("too many named GUIDs", "limit of 262144 named GUIDs");
 
+    fuzz_repeat(513, "SwitchName=leaf% Nodes=n%\nSwitchName=spine% Switches=leaf[0-512]\n");
+    fuzz_sample("too many cables", "limit of 262144 links between switches");
+
+    fuzz_repeat(FAB_FABRIC_LINKS_MAX + 2 * FAB_FABRIC_SWITCHES_MAX + 1, "Ca 1 \"H-%\"\n");
+    fuzz_sample("too many nodes", "limit of 294912 nodes");
+
     /* It was copied for each of its ports. */
     fuzz_print("Ca 1 \"");
     fuzz_repeat(FAB_FABRIC_NAME_MAX + 1, "H");
     fuzz_print("\"\n");
     fuzz_sample("a long id", "longer than the limit of 255 characters");
+
+    fuzz_print("<system>");
+    fuzz_repeat(FAB_MIB, "                ");
+    fuzz_sample("XML past its size", "larger than the limit of 16777216 bytes");
+
+    fuzz_print("<system><cpu>");
+    fuzz_repeat(FAB_HOST_NICS_MAX + 1, "<nic><net name='mlx5_%'/></nic>");
+    fuzz_print("</cpu></system>");
+    fuzz_sample("too many NICs", "limit of 1024 NICs");
+
+    fuzz_print(MACHINE "<object type='PU' os_index='65536'" SETS("0x2") "/></object></topology>");
+    fuzz_sample("a processor past the last", "needs an os_index from 0 to 65535");
 
     fuzz_print("<system><cpu");
     fuzz_repeat(100000, " a%=''");
