@@ -63,6 +63,11 @@ expect_equal() {
     [ "$1" = "$2" ] || fail "got '$1', expected '$2'"
 }
 
+# expect_json FILTER EXPECTED [FILE]: what jq makes of the file, by default out, on one line.
+expect_json() {
+    expect_equal "$(jq -c -r "$1" "${3:-out}")" "$2"
+}
+
 run_tests() {
     local names=("$@") number=0 failures=0 name folder begun
     [ $# -gt 0 ] || mapfile -t names < <(compgen -A function test_)

@@ -6,8 +6,3 @@
 unset "${!FABCOLL_@}"
 # shellcheck disable=SC2034 # for the scripts that source this
 actor=$BUILD/tests/info/actor
-
-# expect_json FILTER EXPECTED [FILE]: by default in the file out.
-expect_json() {
-    expect_equal "$(jq -c "$1" "${3:-out}")" "$2"
-}

@@ -109,7 +109,7 @@ test_odd_files_do_no_harm() {
     run fabinfo --root .
     expect_status 1
     run fabinfo --root . --json
-    expect_json '.ports[0].name' '"a\"%s:1"'
+    expect_json '.ports[0].name' 'a"%s:1'
 }
 
 test_this_host_and_every_setting() {

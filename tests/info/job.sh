@@ -37,7 +37,7 @@ pid_of() {
 test_late_ranks_are_named_while_they_compute_or_are_stopped() {
     begin -np 4 -- "$actor" hold 1 3
     eventually shows '.jobs[0] | [.waiting, .culprits]' '[2,[1,3]]' --calls 2
-    expect_json "$STATES" '"waiting computing waiting computing"' answer
+    expect_json "$STATES" 'waiting computing waiting computing' answer
     expect_json '.jobs[0].ranks[:2] | map([.call.name, .recent[].number])' \
         '[["allreduce #6",5,6],["allreduce #5",4,5]]' answer
 

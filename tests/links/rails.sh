@@ -13,7 +13,7 @@ measure_share() {
     local first second
     goes_on
     first=$(sent eth0) second=$(sent eth1)
-    eventually has_done $(($(rounds) + 3))
+    run_on_until has_done $(($(rounds) + 3))
     first=$(($(sent eth0) - first)) second=$(($(sent eth1) - second))
     share=$((100 * first / (first + second)))
 }
@@ -50,14 +50,14 @@ has_sent() {
 }
 
 is_used_again() {
-    eventually has_sent "$1" $(($(sent "$1") + 4 * MIB))
+    run_on_until has_sent "$1" $(($(sent "$1") + 4 * MIB))
 }
 
 rails_fail_and_return() {
     begin_job $MIB --host h1,h2,h3 "$@" -x FABCOLL_PATH_TIMEOUT=0.8
     "$LAB/on" h2 ip link set eth0 down
     goes_on
-    eventually grep -q 'warning: rank . on h. is reached through eth1 because .* through eth0' err
+    run_on_until grep -q 'warning: rank . on h. is reached through eth1 because .* through eth0' err
     "$LAB/on" h2 ip link set eth0 up
     is_used_again eth0
 
@@ -74,7 +74,7 @@ another_network_stands_in() {
     begin_job $MIB --host h1,h2 -x FABCOLL_PATH_TIMEOUT=0.8
     drop_silently h2 0
     goes_on
-    eventually grep -q 'warning: rank . on h. is reached through ctl because' err
+    run_on_until grep -q 'warning: rank . on h. is reached through ctl because' err
     mend h2 0
     is_used_again eth0
     end_job
@@ -107,7 +107,7 @@ a_rail_that_drops_long_packets_is_never_used() {
     # A bridge lets through whatever the sender has not yet cut into packets.
     on_each h1 h2 -- 'ip link set eth1 gso_max_segs 1'
     begin_job $MIB --host h1,h2 -x FABCOLL_PATH_TIMEOUT=0.4 -x FABCOLL_LOG=debug
-    eventually has_done 30
+    run_on_until has_done 30
     end_job
     expect_match err 'is reached at .* through eth0'
     expect_no_match err 'is reached at .* through eth1|warning'

@@ -90,7 +90,7 @@ has_calls() {
 await_calls() {
     local calls
     mapfile -t calls <out
-    eventually has_calls $((${#calls[@]} + $1)) "$2"
+    run_on_until has_calls $((${#calls[@]} + $1)) "$2"
 }
 
 has_packets() {
@@ -99,5 +99,5 @@ has_packets() {
 
 # await_traffic RAIL: far more than probes and pings would be.
 await_traffic() {
-    eventually has_packets "$1" $(($(packets "$1") + 256))
+    run_on_until has_packets "$1" $(($(packets "$1") + 256))
 }

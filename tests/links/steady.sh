@@ -13,8 +13,8 @@ rounds() {
     cat rounds 2>/dev/null || echo 0
 }
 
-# eventually COMMAND...: while the job runs.
-eventually() {
+# run_on_until COMMAND...: while the job runs.
+run_on_until() {
     until "$@"; do
         kill -0 "$job" 2>/dev/null || fail "the job ended before: $*"$'\n'"$(cat out err)"
         sleep "${look_period:-0.05}"
@@ -27,7 +27,7 @@ has_done() {
 
 # Waits for a round that began after now.
 goes_on() {
-    eventually has_done $(($(rounds) + 2))
+    run_on_until has_done $(($(rounds) + 2))
 }
 
 # shellcheck disable=SC2034 # for expect_status

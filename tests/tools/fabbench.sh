@@ -5,8 +5,8 @@
 # shellcheck source=tests/labs/lab.sh
 . "$SOURCE/tests/labs/lab.sh"
 
-# expect_json FILTER: the output is one JSON document, of which the filter is true.
-expect_json() {
+# expect_document FILTER: the output is one JSON document, of which the filter is true.
+expect_document() {
     need jq
     expect_equal "$(jq --slurp length out)" 1
     jq -e "def near(a; b): (a / b - 1 | fabs) < 0.01; $1" out >/dev/null ||
@@ -16,7 +16,7 @@ expect_json() {
 # checks_out RANKS RESULTS ARGUMENT...
 checks_out() {
     succeeds fabrun -np "$1" fabbench "${@:3}" --iterations 1 --check --json
-    expect_json ".results | length == $2 and all(.wrong == 0 or .collective == \"barrier\")"
+    expect_document ".results | length == $2 and all(.wrong == 0 or .collective == \"barrier\")"
 }
 
 test_the_table_has_a_row_for_each_size() {
@@ -30,19 +30,19 @@ test_the_table_has_a_row_for_each_size() {
 
 test_json_keeps_its_keys() {
     succeeds fabrun -np 2 fabbench allgather -m 64 --time 10ms --json
-    expect_json 'del(.version, .results) == {format: 1, ranks: 2, hosts: 1, root: 0,
+    expect_document 'del(.version, .results) == {format: 1, ranks: 2, hosts: 1, root: 0,
         mode: "blocking", in_place: false, reproducible: false}'
-    expect_json '.results[0] | keys == (["collective", "type", "op", "bytes", "count", "calls",
+    expect_document '.results[0] | keys == (["collective", "type", "op", "bytes", "count", "calls",
         "mean_us", "p50_us", "p95_us", "p99_us", "algbw_gb_per_s", "busbw_gb_per_s", "algorithm",
         "transports", "overlap", "wrong"] | sort)'
-    expect_json '.results[0] | .bytes == 64 and .count == 16 and .op == null and .wrong == null and
+    expect_document '.results[0] | .bytes == 64 and .count == 16 and .op == null and .wrong == null and
         0 < .p50_us and .p50_us <= .p95_us and .p95_us <= .p99_us'
 }
 
 test_bandwidths_follow_nccl_tests() {
     succeeds fabrun -np 4 fabbench all -m 64K -i 2 --json
     # shellcheck disable=SC2016 # jq's variables
-    expect_json '{allreduce: [1, 1.5], broadcast: [1, 1], reduce: [1, 1], scan: [1, 1],
+    expect_document '{allreduce: [1, 1.5], broadcast: [1, 1], reduce: [1, 1], scan: [1, 1],
         exscan: [1, 1], sendrecv: [1, 1]} as $rule
         | .results | map(select(.collective != "barrier")) | length == 16 and
         all(($rule[.collective] // [4, 0.75]) as [$blocks, $factor]
@@ -67,23 +67,23 @@ test_every_type_and_operation_checks_out() {
 
 test_sizes_round_to_whole_elements() {
     succeeds fabbench Reduce-Scatter -m ' 0 : 20 B' -d F64 -i 1 --json
-    expect_json '[.results[].bytes] == [0, 8, 16]'
+    expect_document '[.results[].bytes] == [0, 8, 16]'
 }
 
 test_it_names_the_algorithm_and_transport_that_ran() {
     local algorithm
     for algorithm in ring tree; do
         FABCOLL_TRANSPORT=tcp succeeds fabrun -np 3 fabbench allreduce -m 4K -i 1 -a $algorithm --json
-        expect_json ".results[0] | .algorithm == \"$algorithm\" and .transports == [\"tcp\"]"
+        expect_document ".results[0] | .algorithm == \"$algorithm\" and .transports == [\"tcp\"]"
     done
     succeeds fabrun -np 3 fabbench alltoall -m 4K -i 1 -a tree --json
-    expect_json '.results[0] | .algorithm != "tree" and .transports == ["shm"]'
+    expect_document '.results[0] | .algorithm != "tree" and .transports == ["shm"]'
 }
 
 transports_of_all_ranks() {
     # Rank 0 is alone on its host, so it is other ranks that use shared memory.
     succeeds fabrun -np 3 --host h1:1,h2:2 --rsh "$LAB/on" fabbench alltoall -m 4K -i 1 --json
-    expect_json '.hosts == 2 and .results[0].transports == ["shm", "tcp"]'
+    expect_document '.hosts == 2 and .results[0].transports == ["shm", "tcp"]'
 }
 
 test_it_names_the_transports_of_all_ranks() {
@@ -92,7 +92,7 @@ test_it_names_the_transports_of_all_ranks() {
 
 test_overlap_is_a_share() {
     FABCOLL_PROGRESS_THREAD=1 succeeds fabrun -np 2 fabbench allreduce -m 64K -i 3 --overlap -c --json
-    expect_json '.mode == "nonblocking" and (.results[0] | .overlap >= 0 and .overlap <= 1)'
+    expect_document '.mode == "nonblocking" and (.results[0] | .overlap >= 0 and .overlap <= 1)'
 }
 
 # notices FAULT COMPLAINT ARGUMENT...
@@ -115,7 +115,7 @@ test_the_check_notices_wrong_results() {
 
 test_the_check_notices_a_missing_rank_in_every_reduction() {
     notices absent element allreduce --json --op all --type i8,u16,i32,f8e4m3,f8e5m2,f16,bf16,f32
-    expect_json '.results | length == 58 and all(.wrong > 0)'
+    expect_document '.results | length == 58 and all(.wrong > 0)'
 }
 
 # refuses COMPLAINT ARGUMENT...

@@ -17,8 +17,3 @@ refuses() {
     expect_match err "$2"
     expect_equal "$(cat out)" ""
 }
-
-# expect_json FILTER EXPECTED: what jq makes of the file out, on one line.
-expect_json() {
-    expect_equal "$(jq -c -r "$1" out)" "$2"
-}
