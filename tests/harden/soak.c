@@ -3,6 +3,8 @@
  * Seeded random calls of all kinds, on communicators and memory that come and go. Every result is
  * checked, and what each rank holds must not grow. With "leak" no communicator is freed, to
  * show that growth is found. With "threads" a few threads run one lap each, all at once. */
+#include "runtime/engine/comm.h"
+#include "runtime/engine/engine.h"
 #include "tests/collectives/trial.h"
 #include "tests/harden/usage.h"
 
@@ -17,6 +19,18 @@
 enum { LAPS = 12, ROUNDS_LEAST = 20, TRIALS = 4, TRIAL_BYTES = 20000, RANKS_MAX = 64 };
 #define BULK_WORDS (MIB / 2)
 
+static _Thread_local fab_comm *world;
+
+/* The stock fills up to its bound as longer bursts come, and would hide a slow leak. */
+static size_t heap_less_stock(void)
+{
+    struct fab_net *net = &world->engine->net;
+    fab_lock(&net->lock);
+    size_t kib = usage_heap_kib() - net->stock.bytes / 1024;
+    fab_unlock(&net->lock);
+    return kib;
+}
+
 static const struct gauge {
     const char *name;
     size_t (*read)(void);
@@ -26,13 +40,12 @@ static const struct gauge {
     {"descriptors", usage_descriptors, 0, false},
     {"threads", usage_threads, 0, false},
     {"mappings", usage_mappings, 0, true},
-    /* A short run is still filling the caches of TCP's buffers and of the latest verdicts. */
-    {"KiB of heap", usage_heap_kib, 384, true},
+    /* A short run is still filling the cache of the latest verdicts. */
+    {"KiB of heap", heap_less_stock, 128, true},
     {"KiB resident", usage_resident_kib, 8192, true},
 };
 
 static bool leaks, threaded;
-static _Thread_local fab_comm *world;
 static _Thread_local uint64_t rounds, calls;
 
 /* NULL on a rank that is left out. */
