@@ -56,6 +56,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/link/wire.h \
 	runtime/net/answer.c \
 	runtime/net/card.c \
+	runtime/net/deafness.h \
 	runtime/net/dial.c runtime/net/dial_route.c \
 	runtime/net/flow.c runtime/net/flow.h \
 	runtime/net/handshake.c runtime/net/handshake.h \

@@ -100,6 +100,15 @@ static void check_farewell(const fab_request *request, int rank)
     fab_inquest_open(request->comm, FAB_ERR_PEER, FAB_BLAME_LATE, rank);
 }
 
+static bool blames_own_deafness(fab_comm *comm, int64_t lasting, int64_t now)
+{
+    const struct fab_deafness *deafness = &comm->engine->net.deafness;
+    if (!fab_deafness_has_lasted(deafness, lasting, now))
+        return false;
+    fab_comm_fail(comm, fab_fail(FAB_ERR_SYSTEM, "it cannot take calls: %s", deafness->why));
+    return true;
+}
+
 static void check_blockers(fab_request *request, int64_t now)
 {
     fab_comm *comm = request->comm;
@@ -110,10 +119,10 @@ static void check_blockers(fab_request *request, int64_t now)
     for (int i = 0; i < blockers.count; i++) {
         const struct fab_peer *peer = net->peers[blockers.list[i].rank];
         /* The news of its end can overtake the last that a peer sent, so that gets a moment. */
-        if (peer && peer->lost_at && now - peer->lost_at >= period / 2)
-            fab_loss_report(comm, peer->rank, request->call, name_request(request));
-        else
+        if (!peer || !peer->lost_at || now - peer->lost_at < period / 2)
             check_farewell(request, blockers.list[i].rank);
+        else if (!blames_own_deafness(comm, 0, now))
+            fab_loss_report(comm, peer->rank, request->call, name_request(request));
     }
     if (comm->status != FAB_OK || now < request->next_probe)
         return;
@@ -191,7 +200,7 @@ static void inspect(fab_request *request, int64_t now)
         request->next_probe = now + FIRST_PROBE * fab_watchdog_period(comm->engine);
         return;
     }
-    if (comm->board)
+    if (!blames_own_deafness(comm, FAB_DEAFNESS_PATIENCE, now) && comm->board)
         check_board(comm);
     if (comm->status == FAB_OK)
         check_blockers(request, now);

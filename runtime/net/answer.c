@@ -131,9 +131,13 @@ static bool answer_hello(struct fab_handshake *handshake)
         snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
     }
     fab_status status = fab_handshake_say(handshake, &answer, hello->from, passenger);
-    if (status != FAB_OK && errno != EPIPE && errno != ECONNRESET)
+    if (status == FAB_OK) {
+        net->deafness.failures = 0;
+    } else if (!fab_socket_was_cut(errno)) {
+        fab_deafness_note(&net->deafness);
         fab_log(FAB_LOG_WARN, "a call from %.*s gets no answer: %s", FAB_HOST_NAME_BYTES,
                 hello->card.host, fab_last_error());
+    }
     if (status == FAB_OK && answer.kind == FAB_WELCOME && !hello->transport) {
         fab_segment_note_taken(net, hello->segment.id);
         net->knocked = true; /* the engine may know that no other sharer will come */
@@ -196,6 +200,8 @@ static void admit(struct fab_net *net, int fd)
         drop_oldest_stranger(net);
     struct fab_handshake *handshake = fab_handshake_create(net, sizeof *handshake, fd, on_event);
     if (!handshake) {
+        fab_error_set("there is no memory for a connection");
+        fab_deafness_note(&net->deafness);
         close(fd);
         return;
     }
@@ -204,9 +210,11 @@ static void admit(struct fab_net *net, int fd)
     fab_list_remove(&handshake->node);
     fab_list_append(&net->strangers, &handshake->node);
     fab_service_set_deadline(&net->service, &handshake->watch, STRANGER_PATIENCE);
+    bool watched = fab_service_watch(&net->service, &handshake->watch, EPOLLIN) == FAB_OK;
+    if (!watched)
+        fab_deafness_note(&net->deafness);
     /* A rank's greeting has mostly arrived with its call. */
-    on_event(&handshake->watch,
-             fab_service_watch(&net->service, &handshake->watch, EPOLLIN) != FAB_OK);
+    on_event(&handshake->watch, !watched);
 }
 
 static void on_call(struct fab_watch *watch, bool expired)
@@ -228,6 +236,7 @@ static void on_call(struct fab_watch *watch, bool expired)
     } else if (!fab_would_block() && errno != ECONNABORTED) {
         /* The call is still in the queue, and would wake us again at once. */
         fab_error_set_errno("cannot accept a connection");
+        fab_deafness_note(&net->deafness);
         fab_log(expired ? FAB_LOG_DEBUG : FAB_LOG_WARN, "%s", fab_last_error());
         fab_service_watch(&net->service, watch, 0);
         fab_service_set_deadline(&net->service, watch, ACCEPT_PAUSE);

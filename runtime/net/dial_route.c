@@ -56,7 +56,7 @@ static void greet(struct call *call)
              FAB_OK)
         await(call, EPOLLIN, ANSWER_PATIENCE);
     else
-        fail(call, FAB_SETBACK_PASSING);
+        fail(call, fab_socket_was_cut(errno) ? FAB_SETBACK_PASSING : FAB_SETBACK_DENIED);
 }
 
 static fab_status confirm(struct fab_handshake *handshake)

@@ -6,6 +6,7 @@
 #include "runtime/link/bond.h"
 #include "runtime/link/shm.h"
 #include "runtime/link/tcp.h"
+#include "runtime/net/deafness.h"
 #include "runtime/net/roster.h"
 #include "runtime/os/interfaces.h"
 #include "runtime/os/service.h"
@@ -66,6 +67,7 @@ struct fab_net {
     struct fab_list handshakes,
         strangers; /* handshakes under way, after and before the first proof */
     int stranger_count, spare_descriptor;
+    struct fab_deafness deafness;
     struct fab_list offered_segments;
     uint64_t hellos_sent;
     struct fab_bonds bonds;

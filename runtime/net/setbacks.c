@@ -159,8 +159,10 @@ void fab_routes_give_up(struct fab_routes *routes, bool ended)
     if (ended) {
         fab_error_set("its process has ended or given up the connection");
     } else {
+        const struct fab_route *knocked =
+            home->twin >= 0 ? &routes->list[home->twin] : routes->contact;
         fab_error_set("it cannot be reached at %s (%s)", fab_route_name(home).text,
-                      trouble_of(home->trouble || home->twin >= 0 ? home : routes->contact));
+                      trouble_of(home->trouble ? home : knocked));
         fab_routes_each (route, routes)
             if (route->copy == 0 && route != home && fab_route_is_allowed(route))
                 fab_error_set("%s, nor at %s", fab_last_error(), fab_route_name(route).text);

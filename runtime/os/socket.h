@@ -5,7 +5,9 @@
 
 #include "fabcoll.h"
 
+#include <errno.h>
 #include <netinet/in.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 fab_status fab_socket_listen_local(uint64_t name, int *fd);
@@ -30,5 +32,12 @@ pid_t fab_socket_process(int fd);
 /* As send() and recv(), with one descriptor riding along unless it is -1. */
 ssize_t fab_socket_send(int fd, const void *data, size_t bytes, int passenger);
 ssize_t fab_socket_receive(int fd, void *data, size_t bytes, int *passenger);
+
+/* Whether `error` comes from the other end or the network, and not from a fault of this process. */
+static inline bool fab_socket_was_cut(int error)
+{
+    return error == EPIPE || error == ECONNRESET || error == ETIMEDOUT || error == EHOSTUNREACH ||
+           error == ENETUNREACH;
+}
 
 #endif

@@ -241,7 +241,10 @@ static void advance(struct fab_agreement *agreement, int64_t now)
     if (agreement->turned_at && now - agreement->turned_at > fab_patience(comm->engine))
         agreement->deadline += now - agreement->turned_at;
     agreement->turned_at = now;
-    if (comm->status != FAB_OK && !comm->judged)
+    /* It drops the others' answers, and would give up on ranks that are well. */
+    if (comm->engine->net.starved)
+        agreement->refusal = FAB_ERR_MEMORY;
+    if (agreement->refusal != FAB_OK || (comm->status != FAB_OK && !comm->judged))
         return;
     note_losses(agreement);
     int leader = find_leader(agreement);
@@ -429,6 +432,8 @@ static fab_status explain_refusal(const struct fab_agreement *agreement)
     if (agreement->refusal == FAB_ERR_ABORTED)
         return fab_fail(FAB_ERR_ABORTED, "%s called fab_comm_abort during fab_comm_shrink",
                         name.text);
+    if (agreement->refusal == FAB_ERR_MEMORY)
+        return fab_fail_memory("messages");
     const char *reason = is_outnumbered(agreement) ? "it is cut off from most of the ranks"
                                                    : "the others gave up waiting for it";
     if (comm->judged &&
