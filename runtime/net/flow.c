@@ -310,6 +310,9 @@ static void deliver_to_inflow(struct fab_peer *peer, const struct fab_header *he
 void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload)
 {
     bool of_message = header->type == FAB_FRAGMENT_DATA || header->type == FAB_FRAGMENT_ASK;
+    /* After a fragment that was dropped, the next would be received in its place. */
+    if (of_message && peer->net->starved)
+        return;
     if ((header->flags & FAB_FRAGMENT_EAGER) && peer->routes)
         peer->eager_credit += header->credit;
     if (of_message && !(header->flags & FAB_FRAGMENT_TAGGED))

@@ -15,9 +15,6 @@
 void fab_fragment_keep(struct fab_list *list, struct fab_peer *peer,
                        const struct fab_header *header, const void *payload)
 {
-    /* After one that was dropped, the next message would be received in its place. */
-    if (peer->net->starved && (header->flags & FAB_FRAGMENT_TAGGED))
-        return;
     struct fab_stock *stock = &peer->net->stock;
     struct fab_fragment *fragment = fab_stock_take(stock, sizeof *fragment + header->bytes);
     if (!fragment) {
