@@ -113,6 +113,14 @@ static fab_status prepare(struct fab_handshake *handshake, struct fab_greeting *
                                                  : prepare_path(handshake, peer, answer);
 }
 
+/* The caller learns nothing of why, and may be the one whose account the job is given. */
+static void miss_call(struct fab_net *net)
+{
+    fab_deafness_note(&net->deafness);
+    fab_log(net->deafness.failures == 1 ? FAB_LOG_WARN : FAB_LOG_DEBUG, "a call gets no answer: %s",
+            fab_last_error());
+}
+
 /* Returns whether a confirmation is to come. */
 static bool answer_hello(struct fab_handshake *handshake)
 {
@@ -131,13 +139,10 @@ static bool answer_hello(struct fab_handshake *handshake)
         snprintf(answer.refusal, sizeof answer.refusal, "%s", fab_last_error());
     }
     fab_status status = fab_handshake_say(handshake, &answer, hello->from, passenger);
-    if (status == FAB_OK) {
+    if (status == FAB_OK)
         net->deafness.failures = 0;
-    } else if (!fab_socket_was_cut(errno)) {
-        fab_deafness_note(&net->deafness);
-        fab_log(FAB_LOG_WARN, "a call from %.*s gets no answer: %s", FAB_HOST_NAME_BYTES,
-                hello->card.host, fab_last_error());
-    }
+    else if (!fab_socket_was_cut(errno))
+        miss_call(net);
     if (status == FAB_OK && answer.kind == FAB_WELCOME && !hello->transport) {
         fab_segment_note_taken(net, hello->segment.id);
         net->knocked = true; /* the engine may know that no other sharer will come */
@@ -201,7 +206,7 @@ static void admit(struct fab_net *net, int fd)
     struct fab_handshake *handshake = fab_handshake_create(net, sizeof *handshake, fd, on_event);
     if (!handshake) {
         fab_error_set("there is no memory for a connection");
-        fab_deafness_note(&net->deafness);
+        miss_call(net);
         close(fd);
         return;
     }
@@ -212,7 +217,7 @@ static void admit(struct fab_net *net, int fd)
     fab_service_set_deadline(&net->service, &handshake->watch, STRANGER_PATIENCE);
     bool watched = fab_service_watch(&net->service, &handshake->watch, EPOLLIN) == FAB_OK;
     if (!watched)
-        fab_deafness_note(&net->deafness);
+        miss_call(net);
     /* A rank's greeting has mostly arrived with its call. */
     on_event(&handshake->watch, !watched);
 }
@@ -236,8 +241,7 @@ static void on_call(struct fab_watch *watch, bool expired)
     } else if (!fab_would_block() && errno != ECONNABORTED) {
         /* The call is still in the queue, and would wake us again at once. */
         fab_error_set_errno("cannot accept a connection");
-        fab_deafness_note(&net->deafness);
-        fab_log(expired ? FAB_LOG_DEBUG : FAB_LOG_WARN, "%s", fab_last_error());
+        miss_call(net);
         fab_service_watch(&net->service, watch, 0);
         fab_service_set_deadline(&net->service, watch, ACCEPT_PAUSE);
     }
