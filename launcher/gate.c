@@ -43,6 +43,15 @@ EXPORTED int accept(int fd, __SOCKADDR_ARG address, socklen_t *restrict length)
     getpeername(connection, address, length);
     return connection;
 }
+
+/* If libpmix cannot answer a greeting, because that rank has just died, it frees the rank's record
+ * twice. Told that the answer went, it finds the connection lost as it does at any later time. */
+EXPORTED ssize_t send(int fd, const void *data, size_t bytes, int flags)
+{
+    ssize_t sent = sendto(fd, data, bytes, flags, NULL, 0);
+    bool is_gone = sent < 0 && (errno == EPIPE || errno == ECONNRESET);
+    return is_gone && decoy >= 0 ? (ssize_t)bytes : sent;
+}
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* A PMIx client sends its greeting, which names its namespace, in one short write, and loopback

@@ -6,7 +6,8 @@
  *
  * libpmix has no hook for this, so fabrun defines listen() and accept(), which the dynamic linker
  * gives to libpmix in place of the C library's. The gate keeps the real socket, and libpmix gets a
- * pipe that delivers only the connections whose greeting has arrived and holds the job's secret. */
+ * pipe that delivers only the connections whose greeting has arrived and holds the job's secret.
+ * fabrun defines send() too, for a rank that dies between its greeting and the answer. */
 #ifndef FAB_LAUNCHER_GATE_H
 #define FAB_LAUNCHER_GATE_H
 

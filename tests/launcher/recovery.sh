@@ -35,6 +35,14 @@ test_a_loss_during_the_start_hangs_nobody() {
     done
 }
 
+# While the daemon is stopped, the last rank greets its PMIx server and dies before the answer.
+test_a_loss_during_the_greeting_hangs_nobody() {
+    launch -np 3 --keep-going --timeout 60 sh -c '[ $RANK = 2 ] || exec "$0"
+        sleep 0.5; kill -STOP $PPID; timeout -s KILL 1 "$0"; kill -CONT $PPID; kill -9 $$' "$client"
+    expect_status 137
+    expect_no_match err "PMIX ERROR.*connection_hdlr|timed out"
+}
+
 test_a_failed_job_starts_again() {
     launch_ok -np 2 --max-restarts 5 sh -c '[ $TORCHELASTIC_RESTART_COUNT$RANK != 01 ] || exit 3
         [ $TORCHELASTIC_RESTART_COUNT = 1 ] && exec "$0"; sleep 300' "$client"
