@@ -177,8 +177,9 @@ static fab_status start_library(const char *host, const char *scratch, hwloc_top
                                           .abort = on_abort,
                                           .fence_nb = on_fence,
                                           .query = on_query};
-    /* Without a folder each rank keeps its own copy of the store: slower, but it needs no file. */
-    if (!scratch)
+    /* Each rank can keep its own copy of the store. That is slower, but it needs no file, and no
+     * lock: a rank that dies holding the shared store's would stall the survivors' start. */
+    if (!scratch || job->settings.keep_going)
         setenv("PMIX_MCA_gds", "hash", true);
     pmix_topology_t shared = {.source = "hwloc", .topology = topology};
     pmix_info_t info[] = {

@@ -43,6 +43,11 @@ test_a_loss_during_the_greeting_hangs_nobody() {
     expect_no_match err "PMIX ERROR.*connection_hdlr|timed out"
 }
 
+test_survivors_share_no_lock_of_pmix() {
+    launch_ok --keep-going printenv PMIX_GDS_MODULE
+    expect_lines hash
+}
+
 test_a_failed_job_starts_again() {
     launch_ok -np 2 --max-restarts 5 sh -c '[ $TORCHELASTIC_RESTART_COUNT$RANK != 01 ] || exit 3
         [ $TORCHELASTIC_RESTART_COUNT = 1 ] && exec "$0"; sleep 300' "$client"
