@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "runtime/net/setbacks.h"
+#include "runtime/net/upkeep.h"
 #include "runtime/os/socket.h"
 
 #include <errno.h>
@@ -106,6 +107,8 @@ static void on_event(struct fab_watch *watch, bool expired)
         int error = expired ? ETIMEDOUT : fab_socket_error(watch->fd);
         if (error)
             fail_to_connect(call, error);
+        else if (!call->handshake.knocking && fab_upkeep_is_surplus(call->handshake.route))
+            fab_handshake_end(&call->handshake);
         else
             greet(call);
     } else if (expired) {

@@ -67,6 +67,11 @@ static bool has_rival(const struct fab_route *route, bool counting_calls)
     return false;
 }
 
+bool fab_upkeep_is_surplus(const struct fab_route *route)
+{
+    return !can_spare_path(route->routes->peer->net) && has_rival(route, false);
+}
+
 /* If the caller is right that it needs the path, our own will be found dead by its next call. */
 bool fab_upkeep_admits(struct fab_route *route)
 {

@@ -22,6 +22,9 @@ void fab_upkeep_review(struct fab_routes *routes);
 /* Whether to grant the peer's call for a path on `route`, which has none. */
 bool fab_upkeep_admits(struct fab_route *route);
 
+/* Whether another path does its job and none can be spared. Calls count only once they connect. */
+bool fab_upkeep_is_surplus(const struct fab_route *route);
+
 void fab_upkeep_on_hangup(struct fab_watch *watch, bool expired);
 
 #endif

@@ -174,11 +174,11 @@ static void want_too_many_paths(struct rank *rank)
                  gather_all(rank, rank->plain, 6 * 128 * FAB_KIB));
     for (int round = 0; round < 8; round++)
         gather_all(rank, rank->plain, 6 * 128 * FAB_KIB);
-    REQUIRE_WITHIN(most_flows(rank->job), peers, FAB_EXTRA_PATHS_MAX + 9 * peers);
+    REQUIRE_WITHIN(most_flows(rank->job), peers, FAB_EXTRA_PATHS_MAX + 2 * peers);
     REQUIRE(!was_logged("warning"));
 }
 
-/* Each rank could open 5 x 8 x 8 paths. A few more than its share may be under way at once. */
+/* Each rank could open 5 x 8 x 8 paths. A peer that has none yet always gets one. */
 SCENARIO(paths_beyond_the_budget_are_not_opened)
 {
     job_finish(job_create(6, ROCE, FAB_PORTS_MAX), "queue_pairs=8 algo=pairwise",
