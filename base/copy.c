@@ -1,13 +1,14 @@
-/* For a few kilobytes and up, glibc's memcpy() uses `rep movsb`. On some processors that is five
- * times slower than a vector loop when the two buffers are aligned differently, as a user's buffer
- * and ours mostly are. */
+/* For a few kilobytes and up, glibc's memcpy() uses `rep movsb`. On some of AMD's processors that
+ * is five times slower than a vector loop when the two buffers are aligned differently, as a user's
+ * buffer and ours mostly are. On Intel's it is the quicker for long copies, since it need not read
+ * the lines that it overwrites. */
 #include "base/copy.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
 #include <stdint.h>
 
-enum { LINE = 64, HALF = 32 };
+enum { LINE = 64, HALF = 32, STRING_BYTES_LEAST = 16384 };
 
 /* `into` starts a line. Each pass writes a whole one, which a streaming store needs. */
 __attribute__((target("avx2"))) static void copy_lines(char *into, const char *from, size_t lines,
@@ -28,7 +29,8 @@ __attribute__((target("avx2"))) static void copy_lines(char *into, const char *f
 
 static void copy(char *into, const char *from, size_t bytes, bool past_cache)
 {
-    if (bytes < LINE || !__builtin_cpu_supports("avx2")) {
+    bool as_string = !past_cache && bytes >= STRING_BYTES_LEAST && __builtin_cpu_is("intel");
+    if (as_string || bytes < LINE || !__builtin_cpu_supports("avx2")) {
         memcpy(into, from, bytes);
         return;
     }
