@@ -71,8 +71,8 @@ enum fab_step_kind {
     FAB_SIGNAL,
     /* Waits until each row in `move.peer`, but for its own, has reached `phase`. */
     FAB_AWAIT,
-    /* Once all rows have signalled: goes on if each lends its input, and else starts the usual
-       plan. */
+    /* Once all rows have signalled: goes on if each lends its input and none has failed to read
+     * one, and else starts the usual plan. */
     FAB_BORROW,
     /* The collective itself, among all peers, done by aggregators: `send` is this rank's operand
      * and `receive` the result, and either may be nowhere. The plan then goes on at `fallback_end`,

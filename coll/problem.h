@@ -55,6 +55,8 @@ struct fab_machine {
     int crowding;       /* ranks to a core, rounded up, where they are most crowded */
     int rails;          /* NICs of the host that has the most */
     bool unpaced;       /* FABCOLL_PACING is off */
+    bool single_copy;   /* a rank can read a long message straight from its neighbour's buffer */
+    bool one_cache;     /* on each machine, all ranks share their last-level cache */
 };
 
 struct fab_problem {

@@ -3,6 +3,12 @@
 /* Long enough that the pause between two turns is lost in it. */
 #define TURN_BYTES (64 * FAB_MIB)
 
+/* A read through the kernel costs a system call, and pinning the pages. Shorter blocks would have
+ * stayed in a core's cache through both copies, unless other ranks have the core in between. */
+#define PULLED_BYTES_LEAST         (192 * FAB_KIB)
+#define PULLED_BYTES_LEAST_CROWDED (64 * FAB_KIB)
+#define PULLED_CHUNK_BYTES         (256 * FAB_KIB)
+
 /* Blocks that fill whole cache lines keep two ranks from writing to one line. */
 static size_t whole_lines(size_t elements, size_t unit, size_t most)
 {
@@ -38,11 +44,28 @@ static int paced_window(const struct fab_problem *problem, size_t message_bytes)
     return (int)fab_clamp(rails * FAB_BURST_BYTES / fab_max(message_bytes, 1), 2, FAB_WINDOW_MAX);
 }
 
+/* Only in an alltoall does that save half the work: an allgather's block is posted once for all its
+ * readers, just as its owner reads it anyway. The kernel cannot write past the cache. */
+static bool is_pulled(const struct fab_method *method, const struct fab_problem *problem,
+                      bool in_place)
+{
+    const struct fab_machine *machine = &problem->machine;
+    size_t blocks = problem->layout->size;
+    return problem->collective == FAB_ALLTOALL && fab_method_borrows(method, problem, in_place) &&
+           machine->single_copy && machine->one_cache &&
+           fab_min(problem->bytes, FAB_SLICE_BYTES / blocks) >=
+               (machine->crowding > 1 ? PULLED_BYTES_LEAST_CROWDED : PULLED_BYTES_LEAST) &&
+           problem->bytes < fab_streamed_bytes(problem) / blocks;
+}
+
 struct fab_slicing fab_slicing_for(const struct fab_method *method,
                                    const struct fab_problem *problem, const struct fab_plan *plan,
                                    bool in_place, size_t count, size_t unit)
 {
-    size_t bytes = method->chunk ? method->chunk(problem, plan->blocks) : FAB_CHUNK_BYTES;
+    bool pulled = is_pulled(method, problem, in_place);
+    size_t bytes = pulled          ? PULLED_CHUNK_BYTES
+                   : method->chunk ? method->chunk(problem, plan->blocks)
+                                   : FAB_CHUNK_BYTES;
     bool holds_all = fab_method_holds_all(method, plan, in_place);
     if (holds_all)
         bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
@@ -53,6 +76,7 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
         paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;
 
     struct fab_slicing slicing = cut(problem, plan, in_turns ? TURN_BYTES : bytes, count, unit);
+    slicing.pulled = pulled;
     slicing.paced = paced;
     slicing.in_turns = in_turns;
     /* Within a host there is no latency to hide, and more slices would only spill the cache. */

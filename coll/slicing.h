@@ -37,7 +37,14 @@ struct fab_slicing {
     int window;        /* the most slices that should be under way at once */
     bool paced;        /* messages that could make a burst wait to be called for */
     bool in_turns;     /* an exchange finishes each repeat before it begins the next */
+    bool pulled;       /* inputs are lent wherever they lie, for the kernel to copy */
 };
+
+/* Below this, a rank's output may stay in the cache along with its input. */
+static inline size_t fab_streamed_bytes(const struct fab_problem *problem)
+{
+    return 8 * FAB_MIB / fab_max(problem->machine.crowding, 1);
+}
 
 /* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */
 struct fab_slicing fab_slicing_for(const struct fab_method *method,

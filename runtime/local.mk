@@ -35,6 +35,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/health/verdict.c runtime/engine/health/verdict.h \
 	runtime/engine/journal.c runtime/engine/journal.h \
 	runtime/engine/lane.c runtime/engine/lane.h \
+	runtime/engine/loan.c runtime/engine/loan.h \
 	runtime/engine/meeting.h \
 	runtime/engine/message.c runtime/engine/message.h \
 	runtime/engine/piece.h \

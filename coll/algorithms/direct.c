@@ -11,7 +11,8 @@
  * its owner waits until they have. */
 #include "coll/algorithms/algorithms.h"
 
-enum { OFFERED = 1, POSTED, DONE_READING, REDUCED = DONE_READING };
+/* Ranks may give up on loans even after reading some, so posting comes later than both. */
+enum { OFFERED = 1, DONE_READING, POSTED, REDUCED };
 
 /* Shorter slices spend more on meetings, and longer ones leave the cache before they are read. A
  * meeting is cheap among a few ranks with a core each, so their blocks stay shorter still. */
@@ -73,6 +74,7 @@ static void return_loans(const struct fab_task *task)
         return;
     fab_add_signal(task, DONE_READING);
     await_others(task, DONE_READING);
+    fab_add_borrow(task);
 }
 
 /* Copies each other member's segment from that member's row of `rows`. */

@@ -14,7 +14,7 @@ struct fab_cell {
     bool borrowed;
 };
 
-enum { FAB_PHASES = 4 };
+enum { FAB_PHASES = 8 };
 
 struct fab_actor {
     const struct fab_plan *plan;

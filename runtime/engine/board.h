@@ -14,7 +14,7 @@
 #include "runtime/engine/health/state.h"
 #include "runtime/net/segment.h"
 
-enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 2 };
+enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 3 };
 
 struct fab_flag {
     _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */
@@ -24,11 +24,21 @@ struct fab_flag {
     struct fab_signature signature;
 };
 
+/* Where an input lies: at an offset in the commons, or at an address in a process. */
+struct fab_loan {
+    uint64_t place;
+    uint64_t process_space;
+    int32_t process; /* 0 for the commons */
+};
+
 struct fab_short_bank {
     struct fab_flag flag;
     union {
         char data[512 - sizeof(struct fab_flag)];
-        uint64_t loan; /* if the row lends: where the input lies in the commons */
+        struct { /* if the row lends */
+            struct fab_loan loan;
+            atomic_bool was_refused; /* it could not read another's */
+        };
     };
 };
 
@@ -46,6 +56,7 @@ struct fab_board {
     uint32_t finished_beyond; /* bit i: turn `finished + i` too */
     uint64_t all_finished;    /* the least of `seen_finished` */
     uint64_t *seen_finished;  /* by row */
+    bool pull_was_refused;    /* in any row, ever */
     int *ranks, *bells;       /* by row: in the world, and in the belfry */
 
     /* In the segment, once it is there: */

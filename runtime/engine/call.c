@@ -1,7 +1,7 @@
 #include "runtime/engine/call.h"
 
 #include "runtime/engine/health/counts.h"
-#include "runtime/engine/meeting.h"
+#include "runtime/engine/loan.h"
 
 #include <stdlib.h>
 
@@ -104,7 +104,7 @@ static void start(fab_request *request)
         fab_recorder_note(&comm->engine->recorder, &call->signature, comm->id,
                           (int64_t)comm->calls + 1);
         fab_call_number(call, comm);
-        fab_meeting_offer_loan(call, comm->engine);
+        fab_loan_offer(call, comm);
     }
     request->call = comm->calls;
     request->signature = &call->signature;

@@ -1,6 +1,7 @@
 #include "runtime/engine/lane.h"
 
 #include "runtime/engine/health/mismatch.h"
+#include "runtime/engine/meeting.h"
 #include "runtime/engine/piece.h"
 
 void fab_lane_mismatch(const struct fab_lane *lane, const struct fab_signature *ours, int rank,
@@ -44,7 +45,14 @@ static void apply(const struct fab_lane *lane, const struct fab_step *step, int 
         fold(lane, step, piece);
         return;
     }
-    const char *from = fab_piece_address(lane, &step->move.from, repeat, piece);
+    struct fab_place place = fab_piece_place(lane, &step->move.from, repeat, piece);
+    if (place.memory == FAB_LOAN && !fab_loan_is_in_commons(lane, place.row)) {
+        fab_loan_pull(lane, place.row, place.offset,
+                      fab_piece_address(lane, &step->move.into, repeat, piece),
+                      piece.count * lane->call->schedule->unit_bytes);
+        return;
+    }
+    const char *from = fab_place_address(lane, place);
     if (step->kind == FAB_MOVE)
         fab_piece_store(lane, &step->move, repeat, piece, 0, from, piece.count);
     else if (step->kind == FAB_LOAD)
@@ -147,12 +155,12 @@ static enum fab_progress signal_phase(struct fab_lane *lane)
 static enum fab_progress borrow(struct fab_lane *lane)
 {
     fab_comm *comm = lane->call->request.comm;
-    if (!fab_meeting_all_lend(lane, comm->board)) {
+    if (!fab_loans_stand(lane, comm->board)) {
         lane->plan = &lane->call->schedule->plans[FAB_USUAL];
         lane->step = lane->plan->steps;
         return FAB_MOVED;
     }
-    fab_status status = fab_meeting_view_loans(lane, comm);
+    fab_status status = fab_loans_view(lane, comm);
     if (status == FAB_OK)
         return FAB_DONE;
     fab_comm_fail(comm, status);

@@ -64,7 +64,7 @@ struct fab_call {
     int steps_done; /* by a routine that had to wait, or else -1 */
 
     bool lends;
-    uint64_t loan; /* if it does: where the input lies in the commons */
+    struct fab_loan loan;
     uint64_t first_turn, first_offload;
     unsigned transports;
     bool declined; /* by the aggregators, in some slice */

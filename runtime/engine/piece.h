@@ -3,7 +3,7 @@
 #ifndef FAB_RUNTIME_ENGINE_PIECE_H
 #define FAB_RUNTIME_ENGINE_PIECE_H
 
-#include "runtime/engine/meeting.h"
+#include "runtime/engine/loan.h"
 
 struct fab_piece {
     int block, index, blocks;
@@ -93,7 +93,7 @@ static inline char *fab_place_address(const struct fab_lane *lane, struct fab_pl
         return lane->call->input.base + place.offset;
     if (place.memory == FAB_OUTPUT)
         return lane->call->output.base + place.offset;
-    return (place.memory == FAB_LOAN ? fab_meeting_loan(lane, place.row) : lane->scratch) +
+    return (place.memory == FAB_LOAN ? fab_loan_address(lane, place.row) : lane->scratch) +
            place.offset;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/engine/routine.h"
 
 #include "runtime/engine/call.h"
+#include "runtime/engine/meeting.h"
 #include "runtime/engine/piece.h"
 #include "runtime/engine/progress.h"
 
@@ -144,9 +145,9 @@ __attribute__((cold, noinline)) static bool suits(const struct fab_schedule *sch
 {
     const struct fab_plan *plan = schedule->plans;
     bool suited = schedule->uses_board && schedule->slicing.slices == 1 &&
-                  schedule->lane_scratch == 0 && !schedule->shape.uneven &&
-                  !schedule->shape.on_hosts && plan->layout->hosts == 1 &&
-                  plan->layout->size <= ROWS_MAX;
+                  schedule->lane_scratch == 0 && !schedule->slicing.pulled &&
+                  !schedule->shape.uneven && !schedule->shape.on_hosts &&
+                  plan->layout->hosts == 1 && plan->layout->size <= ROWS_MAX;
     for (const struct fab_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
         suited &= step->kind == FAB_SIGNAL || step->kind == FAB_AWAIT || step->kind == FAB_FOLD ||
                   (step->kind == FAB_MOVE && step->move.with_side == FAB_ALONE);
@@ -212,7 +213,7 @@ static const struct fab_action *perform(const struct fab_action *action, struct 
                 return action;
             break;
         case BORROW:
-            if (!fab_meeting_all_lend(lane, board) || fab_meeting_view_loans(lane, comm) != FAB_OK)
+            if (!fab_loans_stand(lane, board) || fab_loans_view(lane, comm) != FAB_OK)
                 return action;
             break;
         case CHECK_LOANS:
@@ -252,7 +253,7 @@ bool fab_routine_try(fab_comm *comm, struct fab_call *call)
 
     struct fab_board *board = comm->board;
     struct fab_lane *lane = call->lanes;
-    fab_meeting_offer_loan(call, comm->engine);
+    fab_loan_offer(call, comm);
     struct fab_action **routine = &schedule->routines[call->lends];
     if ((!*routine && !(*routine = write_routine(call))) ||
         fab_board_begin(board, board->turns, schedule->board_bytes, &lane->turn) >= 0)

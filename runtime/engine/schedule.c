@@ -11,9 +11,6 @@
 /* The scratch of all slices in flight. A slice alone never needs more. */
 #define CALL_SCRATCH_BYTES (FAB_SCRATCH_COPIES * FAB_SLICE_BYTES)
 
-/* Below this, a core's outputs may stay in the cache along with their inputs. */
-#define STREAMED_BYTES (8 * FAB_MIB)
-
 /* From here on, most of an input has left even a large cache by the time that it is read. */
 #define UNCACHED_BYTES (24 * FAB_MIB)
 
@@ -32,25 +29,25 @@ static int choose_window(const struct fab_schedule *schedule)
 /* A loan saves a copy. But its owner must take the lines back before it can write there again,
  * which between two caches costs more than that. Where there are blocks, it also takes a second
  * meeting. */
-static size_t least_loan(const struct fab_problem *problem, const struct fab_roster *roster)
+static size_t least_loan(const struct fab_problem *problem)
 {
-    if (!roster->one_cache)
+    if (!problem->machine.one_cache)
         return UNCACHED_BYTES;
-    return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 256 * FAB_KIB;
+    return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 32 * FAB_KIB;
 }
 
 _Static_assert(FAB_LOT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
 
 static fab_status plan_loans(struct fab_schedule *schedule, const struct fab_method *method,
-                             const struct fab_problem *problem, const fab_comm *comm)
+                             const struct fab_problem *problem, int rank)
 {
     const struct fab_shape *shape = &schedule->shape;
     if (!fab_method_borrows(method, problem, shape->in_place) ||
-        problem->bytes < least_loan(problem, &comm->engine->net.roster))
+        problem->bytes < least_loan(problem))
         return FAB_OK;
     schedule->loan_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_in ? problem->layout->size : 1);
-    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, comm->rank, shape->in_place,
+    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, rank, shape->in_place,
                           FAB_LENT);
 }
 
@@ -76,8 +73,7 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     size_t output_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_out ? plans->blocks : 1);
     schedule->streams = (method->traits & FAB_ON_ONE_HOST) &&
-                        output_bytes >= STREAMED_BYTES / fab_max(problem->machine.crowding, 1) &&
-                        !shape->in_place;
+                        output_bytes >= fab_streamed_bytes(problem) && !shape->in_place;
     schedule->window = choose_window(schedule);
     return FAB_OK;
 }
@@ -124,7 +120,7 @@ static fab_status work_out(struct fab_schedule *schedule, fab_comm *comm)
         schedule->fallback_name = fab_innetwork_fallback_name(&problem);
     schedule->signature = fab_signature_of(shape, reduction, choice.algorithm);
     FAB_TRY(plan(schedule, choice.method, &problem, comm->rank));
-    return plan_loans(schedule, choice.method, &problem, comm);
+    return plan_loans(schedule, choice.method, &problem, comm->rank);
 }
 
 static fab_status create(fab_comm *comm, const struct fab_shape *shape,

@@ -4,12 +4,11 @@
 #include "runtime/link/shm.h"
 
 #include "base/status.h"
+#include "runtime/os/process.h"
 #include "runtime/os/shared.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { SLOTS = 64, SLOT_BYTES = 128, INLINE_BYTES = SLOT_BYTES - sizeof(struct fab_header) };
 
@@ -163,22 +162,6 @@ static bool poll_links(struct fab_hub *base)
     return moved;
 }
 
-static bool read_process(pid_t process, void *into, uint64_t address, size_t bytes)
-{
-    struct iovec here = {into, bytes}, there = {(void *)(uintptr_t)address, bytes};
-    return process_vm_readv(process, &here, 1, &there, 1, 0) == (ssize_t)bytes;
-}
-
-/* A seccomp filter would refuse even this read; Yama refuses only reads of other processes. */
-bool fab_shm_can_pull(void)
-{
-    FILE *yama = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
-    char scope = yama ? (char)fgetc(yama) : '0', copy;
-    if (yama)
-        fclose(yama);
-    return scope == '0' && read_process(getpid(), &copy, (uintptr_t)&scope, 1);
-}
-
 /* Relaxed: after a stale answer the pull fails, and fragments follow. */
 static bool lending_works(struct fab_link *link)
 {
@@ -189,7 +172,7 @@ static bool lending_works(struct fab_link *link)
 static bool pull(struct fab_link *link, void *into, uint64_t address, size_t bytes)
 {
     struct shm_link *shm = fab_container_of(link, struct shm_link, link);
-    if (!read_process(shm->process, into, address, bytes))
+    if (!fab_process_read(shm->process, address, into, bytes))
         atomic_store(&shm->in->lending_ended, true);
     /* If we read what the lender wrote after a recall, then we see the recall too. The kernel's
      * loads are this processor's, so the fence keeps them before the next. */

@@ -15,9 +15,6 @@ struct fab_shm_hub {
 /* Queues are smaller where a host has many ranks, and so many pairs. */
 void fab_shm_hub_init(struct fab_shm_hub *hub, int local_ranks);
 
-/* Whether this system seems to let processes of one user read each other's memory. */
-bool fab_shm_can_pull(void);
-
 /* One end passes `*fd` as -1, and gets the descriptor for the other end to pass. The caller closes
  * it. `neighbour` is the peer's index in the belfry, and `process` its id, or 0 if
  * it cannot be seen from here. */

@@ -45,7 +45,7 @@ static struct fab_region *find_region(const struct fab_flow *flow, const void *a
 static bool can_lend(const struct fab_flow *flow, struct fab_link *link)
 {
     return flow->whole && flow->bytes_left >= FAB_LEND_BYTES_LEAST && link->lending &&
-           flow->peer->net->roster.single_copy && link->lending->works(link);
+           flow->peer->net->roster.machine.single_copy && link->lending->works(link);
 }
 
 static bool ask(const struct fab_flow *flow, struct fab_link *link, bool lends)

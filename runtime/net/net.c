@@ -8,6 +8,7 @@
 #include "runtime/net/segment.h"
 #include "runtime/net/upkeep.h"
 #include "runtime/os/descriptor.h"
+#include "runtime/os/process.h"
 #include "runtime/os/socket.h"
 
 #include <stdio.h>
@@ -85,7 +86,7 @@ static fab_status open_doors(struct fab_net *net, const struct fab_settings *set
     bool shm = settings->transports & FAB_TRANSPORT_SHM;
     fab_descriptors_reserve(net->size + (net->boot->one_host ? 0 : FAB_EXTRA_PATHS_MAX) + 64);
     if (shm) {
-        net->card.can_pull = fab_shm_can_pull();
+        net->card.can_pull = fab_process_can_read();
         FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
         FAB_TRY(fab_socket_listen_local(net->card.local_name, &net->local_listener.watch.fd));
     }

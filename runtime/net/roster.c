@@ -211,9 +211,9 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     roster->machine =
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
-    roster->one_cache = bulletin->one_cache;
+    roster->machine.one_cache = bulletin->one_cache;
+    roster->machine.single_copy = bulletin->all_can_pull;
     roster->pooled = bulletin->pooled;
-    roster->single_copy = bulletin->all_can_pull;
     if (bulletin->seated) {
         roster->seats = malloc(size * sizeof *roster->seats);
         if (!roster->seats)

@@ -39,8 +39,6 @@ struct fab_card {
 struct fab_roster {
     uint8_t secret[FAB_SECRET_BYTES];
     unsigned transports; /* allowed on every rank */
-    bool single_copy;    /* a rank can read a long message straight from its neighbour's buffer */
-    bool one_cache;      /* on each machine, all ranks share their last-level cache */
     bool pooled;         /* on each machine, ranks are consecutive and may use the same CPUs */
     struct fab_machine machine;
     struct fab_layout layout; /* with no regard to the fabric */

@@ -3,9 +3,11 @@
 #include "base/process_stat.h"
 
 #include <poll.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -33,6 +35,22 @@ int fab_process_open(pid_t pid)
 bool fab_process_is_stopped(pid_t pid)
 {
     return fab_process_stat_read(pid).stopped;
+}
+
+bool fab_process_read(pid_t pid, uint64_t address, void *into, size_t bytes)
+{
+    struct iovec here = {into, bytes}, there = {(void *)(uintptr_t)address, bytes};
+    return process_vm_readv(pid, &here, 1, &there, 1, 0) == (ssize_t)bytes;
+}
+
+/* A seccomp filter would refuse even this read; Yama refuses only reads of other processes. */
+bool fab_process_can_read(void)
+{
+    FILE *yama = fopen("/proc/sys/kernel/yama/ptrace_scope", "re");
+    char scope = yama ? (char)fgetc(yama) : '0', copy;
+    if (yama)
+        fclose(yama);
+    return scope == '0' && fab_process_read(getpid(), (uintptr_t)&scope, &copy, 1);
 }
 
 static bool ask_kernel(int fd, int *wait_status)

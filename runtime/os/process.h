@@ -1,8 +1,9 @@
-/* Other processes of this machine: whether they run, and how they ended. */
+/* Other processes of this machine: whether they run, how they ended, and their memory. */
 #ifndef FAB_RUNTIME_OS_PROCESS_H
 #define FAB_RUNTIME_OS_PROCESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -23,6 +24,12 @@ struct fab_process_fate {
 uint64_t fab_process_space(void);
 
 bool fab_process_is_stopped(pid_t pid);
+
+/* Copies all of the bytes at `address` in the process, or returns false. */
+bool fab_process_read(pid_t pid, uint64_t address, void *into, size_t bytes);
+
+/* Whether that works between the user's processes, as far as one can tell alone. */
+bool fab_process_can_read(void);
 
 /* A descriptor that turns readable when the process has ended, or -1. */
 int fab_process_open(pid_t pid);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The shortest block that is lent, and that only between ranks that share a cache. The calls are
+/* A block that is lent, though only between ranks that share a cache. The calls are
  * ReduceScatters, which have no other method for the cost model to prefer. */
 enum { COUNT = 65536 };
 

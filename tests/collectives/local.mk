@@ -20,6 +20,7 @@ tests_collectives_scenario_SOURCES = \
 	tests/collectives/loans.c \
 	tests/collectives/memory.c \
 	tests/collectives/messages.c \
+	tests/collectives/pulls.c \
 	tests/collectives/recovery.c \
 	tests/collectives/reported.c \
 	tests/collectives/scenario.c tests/collectives/scenario.h \

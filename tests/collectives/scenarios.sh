@@ -77,6 +77,21 @@ test_a_loan_is_recalled() {
     expect_match out 'timed out after waiting 0.3 s for rank 1'
 }
 
+# pulls RANKS SCENARIO
+pulls() {
+    ! grep -qs '[1-9]' /proc/sys/kernel/yama/ptrace_scope || omit "Yama keeps ranks from reading each other"
+    share_one_cache
+    succeeds fabrun -np "$1" "$scenario" "$2"
+}
+
+test_blocks_are_pulled() { pulls 3 blocks_are_pulled; }
+test_any_pull_may_be_refused() { pulls 3 any_pull_may_be_refused; }
+
+test_a_pull_is_recalled() {
+    pulls 2 a_pull_is_recalled
+    expect_match out 'timed out after waiting 0.3 s for rank 1'
+}
+
 # ---- Memory. The figures go to the test's log. ----
 
 exec 3>&1

@@ -86,7 +86,7 @@ static bool auto_aggregates(int hosts, int each, int capacity, int aggregators)
     assert_int_equal(fab_layout_init(&layout, hosts * each, keys, NULL), FAB_OK);
     struct fab_problem problem = {FAB_ALLREDUCE,
                                   &layout,
-                                  {true, false, 1, 1, false},
+                                  {true, false, 1, .rails = 1},
                                   16 << 20,
                                   .aggregation = plan(sites, aggregators, hosts, 1, 0)};
     const char *name = fab_choose(&problem, NULL).algorithm->name;

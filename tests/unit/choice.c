@@ -12,7 +12,8 @@ static struct fab_problem allreduce(int hosts, int each, uint64_t bytes)
         keys[rank] = rank / each;
     fab_layout_destroy(&layout);
     assert_int_equal(fab_layout_init(&layout, hosts * each, keys, NULL), FAB_OK);
-    return (struct fab_problem){FAB_ALLREDUCE, &layout, {true, true, 1, 1, true}, .bytes = bytes};
+    return (struct fab_problem){
+        FAB_ALLREDUCE, &layout, {true, true, 1, 1, .unpaced = true}, .bytes = bytes};
 }
 
 static const char *chosen(struct fab_problem problem, const char *preferred)

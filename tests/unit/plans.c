@@ -338,7 +338,7 @@ TEST(the_checker_sees_races_on_the_board)
     assert_refuted("after signalling it");
 }
 
-/* Signal, the own block unless in place, await, borrow, copy, signal, await. */
+/* Signal, the own block unless in place, await, borrow, copy, signal, await, borrow. */
 static void build_with_loans(bool in_place)
 {
     sound("direct", FAB_ALLTOALL, 8, false);
