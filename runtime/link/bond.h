@@ -40,6 +40,7 @@ struct fab_strand {
 
     struct fab_list unacknowledged;
     size_t bytes_in_flight;
+    size_t quiet_bytes; /* of bulk, since the last that asked for an answer */
     uint32_t acknowledged, received, reported;
     uint32_t relayed;                       /* as `reported`, but by another path */
     float recent_nanoseconds, recent_bytes; /* bulk took so long, with so much ahead of it */
@@ -135,9 +136,9 @@ void fab_bond_sound(struct fab_bond *bond);
 void fab_bond_tend(struct fab_bond *bond, bool witnessed, bool sound);
 
 /* As the link's send, for an unordered fragment whose pieces stay until it has departed. The
- * parcel's frame is ignored. */
+ * parcel's frame is ignored. Unless it is `last`, it may not depart before more bulk is sent. */
 bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
-                        struct fab_parcel parcel);
+                        struct fab_parcel parcel, bool last);
 
 /* Whether the peer may write at `address` in `region`, by being told `target`. */
 bool fab_bond_expose(struct fab_bond *bond, struct fab_region *region, const char *address,

@@ -15,6 +15,9 @@ enum { COMMON_ROOM = 192 };
 #define FLIGHT_BYTES (384 * FAB_KIB)
 #define FLIGHT_TIME  (3 * FAB_MILLISECOND)
 
+/* Bulk asks for an answer at least this often, so one is always due on a path that is loaded. */
+#define QUIET_BYTES (FLIGHT_BYTES / 3)
+
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle
  * is believed a little quicker each time, or a single bad moment would keep it idle for ever. */
 #define MEMORY      8.0f
@@ -265,10 +268,10 @@ static inline void enter(struct fab_bond *bond, struct fab_strand *strand, struc
 }
 
 static bool launch(struct fab_strand *strand, struct record *record,
-                   const struct fab_header *header, struct fab_parcel *parcel)
+                   const struct fab_header *header, struct fab_parcel *parcel, bool urgent)
 {
     struct fab_bond *bond = strand->bond;
-    write_frame(bond, &record->frame, header, record->anchor ? FAB_FRAME_URGENT : 0);
+    write_frame(bond, &record->frame, header, urgent ? FAB_FRAME_URGENT : 0);
     if (!transmit(strand, &record->frame, parcel)) {
         recycle(bond, record);
         return false;
@@ -299,8 +302,9 @@ __attribute__((noinline)) static bool send_and_copy(struct fab_bond *bond,
 {
     struct fab_strand *strand = first_strand(bond);
     struct record *record = strand && has_room(bond) ? record_for_copy(bond, header->bytes) : NULL;
-    if (!record || !launch(strand, record, header,
-                           &(struct fab_parcel){.pieces = pieces, .piece_count = piece_count}))
+    if (!record ||
+        !launch(strand, record, header,
+                &(struct fab_parcel){.pieces = pieces, .piece_count = piece_count}, false))
         return false;
     fab_pieces_copy(record->room, pieces, piece_count);
     return true;
@@ -329,8 +333,17 @@ bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
     return true;
 }
 
+/* Then the next fragment will take the same path, and its answer will do for both. */
+static bool is_alone_in_tier(const struct fab_strand *strand)
+{
+    int count = 0;
+    for (int i = 0; i < strand->bond->strand_count; i++)
+        count += strand->bond->strands[i].tier == strand->tier;
+    return count == 1;
+}
+
 bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
-                        struct fab_parcel parcel)
+                        struct fab_parcel parcel, bool last)
 {
     if (!bond->carries_bulk) {
         bond->carries_bulk = true;
@@ -346,12 +359,15 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     if (parcel.target && parcel.target->epoch != strand->remote_epoch)
         parcel.target = NULL;
     record->anchor = true;
-    if (!launch(strand, record, header, &parcel))
+    bool urgent =
+        last || strand->quiet_bytes + header->bytes >= QUIET_BYTES || !is_alone_in_tier(strand);
+    if (!launch(strand, record, header, &parcel, urgent))
         return false;
 
+    strand->quiet_bytes = urgent ? 0 : strand->quiet_bytes + header->bytes;
     memcpy(record->room, parcel.pieces, room);
     record->piece_count = parcel.piece_count;
-    record->sent_at = fab_clock_now();
+    record->sent_at = urgent ? fab_clock_now() : 0;
     record->bytes_ahead = strand->bytes_in_flight;
     forgive_idle_strands(bond);
     return true;

@@ -135,9 +135,10 @@ static bool write_granted(struct fab_outflow *out, struct fab_header *header,
                                    : NULL,
         .target = out->target.ports ? &out->target : NULL,
     };
-    if (header->bytes < BULK_BYTES_LEAST
+    /* A short tail is bulk too, since the fragments before it count on its answer. */
+    if (header->bytes < BULK_BYTES_LEAST && out->offset == 0
             ? !bond->link.send(&bond->link, header, pieces, piece_count)
-            : !fab_bond_send_bulk(bond, header, parcel))
+            : !fab_bond_send_bulk(bond, header, parcel, header->bytes == out->flow.bytes_left))
         return false;
     out->offset += header->bytes;
     out->in_place |= parcel.region != NULL;

@@ -8,7 +8,8 @@
 #include "runtime/link/path.h"
 #include "runtime/os/address.h"
 
-#define FAB_VERBS_PAYLOAD_MAX (32 * FAB_KIB)
+/* With its frame it fills whole packets at any MTU, and it still holds 32 KiB. */
+#define FAB_VERBS_PAYLOAD_MAX (36 * FAB_KIB - sizeof(struct fab_frame))
 
 /* Beyond one for each peer, a rank opens at most so many paths. That bounds its pinned memory. */
 enum { FAB_EXTRA_PATHS_MAX = 256 };
