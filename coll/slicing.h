@@ -40,10 +40,9 @@ struct fab_slicing {
     bool pulled;       /* inputs are lent wherever they lie, for the kernel to copy */
 };
 
-/* Below this, a rank's output may stay in the cache along with its input. */
 static inline size_t fab_streamed_bytes(const struct fab_problem *problem)
 {
-    return 8 * FAB_MIB / fab_max(problem->machine.crowding, 1);
+    return FAB_CACHED_BYTES / fab_max(problem->machine.crowding, 1);
 }
 
 /* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */

@@ -60,7 +60,7 @@ static void walk_built_in(const struct block *block, const void *const *operands
                           char *level)
 {
     const void *inputs[FAB_KERNEL_OPERANDS];
-    struct fab_fold fold = {level, NULL, inputs, operand_count, block->count};
+    struct fab_fold fold = {level, NULL, inputs, operand_count, .count = block->count};
     if (operand_count <= FAB_KERNEL_OPERANDS) {
         for (int i = 0; i < operand_count; i++)
             inputs[i] = (const char *)operands[i] + block->offset;
@@ -110,7 +110,7 @@ __attribute__((noinline)) static void fold_in_blocks(const struct fab_reduction 
                               fab_min(block_count, fold->count - first), level_bytes};
         struct fab_fold last = {(char *)fold->result + block.offset,
                                 fold->copy ? (char *)fold->copy + block.offset : NULL,
-                                (const void *[]){scratch}, 1, block.count};
+                                (const void *[]){scratch}, 1, .count = block.count};
         if (reduction->custom) {
             walk_custom(&block, fold->operands, fold->operand_count, scratch);
             memcpy(last.result, scratch, block.count * bytes);
@@ -156,7 +156,8 @@ void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
             operands[i] = (const char *)fold->operands[i] + done;
         char *cached = fold->copy ? (char *)fold->copy + done : block;
         run(reduction, FAB_STAGE_WHOLE,
-            &(struct fab_fold){cached, NULL, operands, fold->operand_count, length / element});
+            &(struct fab_fold){cached, NULL, operands, fold->operand_count, length / element,
+                               bytes - done});
         fab_stream(result, cached, length);
     }
     fab_stream_end();
@@ -174,17 +175,20 @@ void fab_reduction_combine(const struct fab_reduction *reduction, void *result, 
         reduction->user.function(left, result, count, reduction->dtype, reduction->user.context);
     else
         fab_reduction_fold_partials(
-            reduction, &(struct fab_fold){result, NULL, (const void *[]){left, right}, 2, count});
+            reduction,
+            &(struct fab_fold){result, NULL, (const void *[]){left, right}, 2, .count = count});
 }
 
 void fab_reduction_load(const struct fab_reduction *reduction, void *partials, const void *elements,
                         size_t count)
 {
-    run(reduction, FAB_STAGE_LOAD, &(struct fab_fold){partials, NULL, &elements, 1, count});
+    run(reduction, FAB_STAGE_LOAD,
+        &(struct fab_fold){partials, NULL, &elements, 1, .count = count});
 }
 
 void fab_reduction_store(const struct fab_reduction *reduction, void *elements,
                          const void *partials, size_t count)
 {
-    run(reduction, FAB_STAGE_STORE, &(struct fab_fold){elements, NULL, &partials, 1, count});
+    run(reduction, FAB_STAGE_STORE,
+        &(struct fab_fold){elements, NULL, &partials, 1, .count = count});
 }

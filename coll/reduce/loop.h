@@ -13,6 +13,19 @@
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
+enum { FETCH_AHEAD_BYTES = 2048 };
+
+/* The processor's own prefetching stops at each page, and kernels with much to compute then wait.
+ * More operands overlap their misses anyway. Past the end lies what a neighbour may be writing. */
+INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, size_t end)
+{
+    offset += FETCH_AHEAD_BYTES;
+    if (count == 2 && offset < end) {
+        __builtin_prefetch((const char *)operands[0] + offset);
+        __builtin_prefetch((const char *)operands[1] + offset);
+    }
+}
+
 /* Defines name(), which reduces `lanes` elements of up to eight operands as the rank tree.
  * `enter` makes a `value` of x, which has type `in`, and `combine` makes one of a and b.
  * The branches go the same way throughout a call, so they cost less than a loop for each count
@@ -25,6 +38,7 @@
         memcpy(&x, (const char *)operand + i * (sizeof x / (lanes)), sizeof x);                    \
         return (value)(enter);                                                                     \
     }                                                                                              \
+    enum { name##_element_bytes = sizeof(in) / (lanes) };                                          \
     INLINE value name##_join(value a, value b)                                                     \
     {                                                                                              \
         return (value)(combine);                                                                   \
@@ -50,6 +64,8 @@
         const struct fab_fold job = *fold;                                                         \
         size_t end = job.count - (job.count - i) % (lanes);                                        \
         for (; i != end; i += (lanes)) {                                                           \
+            if ((lanes) > 1)                                                                       \
+                fetch_ahead(job.operands, operand_count, i *tree##_element_bytes, job.far_bytes);  \
             __auto_type x = tree(job.operands, operand_count, i, average);                         \
             out y = (out)(leave);                                                                  \
             memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \

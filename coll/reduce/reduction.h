@@ -9,8 +9,12 @@
 #ifndef FAB_COLL_REDUCE_REDUCTION_H
 #define FAB_COLL_REDUCE_REDUCTION_H
 
+#include "base/integer.h"
 #include "coll/reduce/kernel.h"
 #include "coll/reduce/user_op.h"
+
+/* Below this, a core's output may stay in the cache along with its input. */
+#define FAB_CACHED_BYTES (8 * FAB_MIB)
 
 enum { FAB_PARTIAL_MAX = 16, FAB_DTYPE_LIMIT = FAB_RECORD16 + 1 };
 
@@ -70,6 +74,7 @@ struct fab_fold {
     const void *const *operands;
     int operand_count; /* at least 1 */
     size_t count;
+    size_t far_bytes; /* so many of each operand are to be read, and are not in the cache; or 0 */
 };
 
 /* From partials to a partial. */

@@ -12,11 +12,12 @@ static fab_status reduce(const void *left, void *right, size_t count, fab_dtype 
     if (from != into && from < into + bytes && into < from + bytes)
         return fab_fail(FAB_ERR_ARGUMENT, "the buffers overlap, and are not the same");
 
-    if (reduction.staged)
-        fab_reduction_fold_elements(
-            &reduction, &(struct fab_fold){right, NULL, (const void *[]){left, right}, 2, count});
-    else
+    if (reduction.custom)
         fab_reduction_combine(&reduction, right, left, right, count);
+    else
+        fab_reduction_fold_elements(
+            &reduction, &(struct fab_fold){right, NULL, (const void *[]){left, right}, 2, count,
+                                           bytes >= FAB_CACHED_BYTES ? bytes : 0});
     return FAB_OK;
 }
 

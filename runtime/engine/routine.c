@@ -164,7 +164,7 @@ static void fold(const struct fab_lane *lane, const struct fab_action *action,
     void *copy = action->copy.memory == FAB_NOWHERE ? NULL : fab_place_address(lane, action->copy);
     fab_reduction_fold_elements(&lane->call->schedule->reduction,
                                 &(struct fab_fold){fab_place_address(lane, action->into), copy,
-                                                   operands, action->rows, action->count});
+                                                   operands, action->rows, .count = action->count});
 }
 
 static bool await(const struct fab_lane *lane, const struct fab_action *action,

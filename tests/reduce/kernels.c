@@ -94,7 +94,7 @@ static void fold(const struct fab_isa *which, const struct job *job, void *resul
     struct fab_reduction reduction = reduction_on(which, job);
     fab_reduction_fold_elements(&reduction,
                                 &(struct fab_fold){result, copy, (const void *const *)job->operands,
-                                                   job->ranks, job->count});
+                                                   job->ranks, .count = job->count});
 }
 
 static void expect_reference(const struct job *job, const void *result)
@@ -154,9 +154,11 @@ static void check_by_stages(struct job job)
     int half = left_ranks(job.ranks);
     char *left = memory, *right = memory + half * stride;
     const void *const *from = (const void *const *)partials;
-    fab_reduction_fold_partials(&reduction, &(struct fab_fold){left, NULL, from, half, job.count});
+    fab_reduction_fold_partials(&reduction,
+                                &(struct fab_fold){left, NULL, from, half, .count = job.count});
     fab_reduction_fold_partials(
-        &reduction, &(struct fab_fold){right, NULL, from + half, job.ranks - half, job.count});
+        &reduction,
+        &(struct fab_fold){right, NULL, from + half, job.ranks - half, .count = job.count});
     fab_reduction_combine(&reduction, right, left, right, job.count);
     if (reduction.staged)
         fab_reduction_store(&reduction, result, right, job.count);

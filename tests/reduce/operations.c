@@ -106,9 +106,10 @@ static void an_ordinary_average_is_the_sum_divided_by_the_ranks(void **state)
         operands[ranks - 1] = &values[ranks - 1];
         struct fab_reduction adder = make(FAB_F32, FAB_SUM, ranks, false);
         struct fab_reduction averager = make(FAB_F32, FAB_AVG, ranks, false);
-        fab_reduction_fold_elements(&adder, &(struct fab_fold){&sum, NULL, operands, ranks, 1});
-        fab_reduction_fold_elements(&averager,
-                                    &(struct fab_fold){&average, NULL, operands, ranks, 1});
+        fab_reduction_fold_elements(&adder,
+                                    &(struct fab_fold){&sum, NULL, operands, ranks, .count = 1});
+        fab_reduction_fold_elements(
+            &averager, &(struct fab_fold){&average, NULL, operands, ranks, .count = 1});
         assert_true(average == sum / (float)ranks);
     }
 }
@@ -121,7 +122,8 @@ static void unstaged_narrow_floats_round_at_each_combine(void **state)
     fab_reduction_combine(&reduction, &result, &big, &one, 1);
     assert_int_equal(result, big);
     fab_reduction_fold_partials(
-        &reduction, &(struct fab_fold){&result, NULL, (const void *[]){&big, &one, &one}, 3, 1});
+        &reduction,
+        &(struct fab_fold){&result, NULL, (const void *[]){&big, &one, &one}, 3, .count = 1});
     assert_int_equal(result, code_of(FAB_BF16, 258));
 }
 
@@ -137,7 +139,7 @@ static void check_user_fold(const struct fab_reduction *reduction, int ranks, si
     for (int rank = 0; rank < ranks; rank++)
         operands[rank] = &values[rank];
     fab_reduction_fold_elements(
-        reduction, &(struct fab_fold){results, results + count, operands, ranks, count});
+        reduction, &(struct fab_fold){results, results + count, operands, ranks, .count = count});
     for (size_t i = 0; i < 2 * count; i++)
         assert_int_equal(results[i], mix_tree(values + i % count, ranks));
     test_free(operands);
@@ -228,10 +230,10 @@ static void a_streamed_fold_equals_a_plain_one(void **state)
         memset(plain, 0, sizeof plain);
         memset(streamed, 0, sizeof streamed);
         fab_reduction_fold_elements(
-            &reduction, &(struct fab_fold){plain + first, NULL, operands, ranks, count});
-        fab_reduction_fold_past_cache(
-            &reduction,
-            &(struct fab_fold){streamed + first, trial % 2 ? copy : NULL, operands, ranks, count});
+            &reduction, &(struct fab_fold){plain + first, NULL, operands, ranks, .count = count});
+        fab_reduction_fold_past_cache(&reduction,
+                                      &(struct fab_fold){streamed + first, trial % 2 ? copy : NULL,
+                                                         operands, ranks, .count = count});
         assert_memory_equal(streamed, plain, sizeof plain);
         assert_true(trial % 2 == 0 || memcmp(copy, plain + first, count * sizeof *copy) == 0);
     }

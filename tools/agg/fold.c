@@ -68,7 +68,7 @@ int agg_recipe_fold(const struct agg_recipe *recipe, const struct fab_join *shap
     }
 
     struct fab_fold fold = {operands[0], NULL, (const void *const *)operands, shape->children,
-                            count_in(reduction, piece)};
+                            .count = count_in(reduction, piece)};
     if (!(piece->flags & FAB_PIECE_PARTIALS)) {
         fab_reduction_fold_elements(reduction, &fold);
         return 0;
