@@ -15,19 +15,34 @@ static const struct medium tcp = {15000, 5000, 800, 400};
 
 /* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
  * way, so there is no latency to speak of, and the time goes by the work of all ranks together.
- * The wire is priced as a slow one, since a limit on its rate cannot be seen and costs far more. */
-static const struct medium tcp_in_kernel = {2000, 20000, 1600, 400};
+ * Such interfaces claim a rate that they do not have, so only a limit below it counts. */
+static const struct medium tcp_in_kernel = {7000, 12000, 600, 400};
+enum { VIRTUAL_MEGABITS = 10000 };
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
 /* What it costs to hand a core to another rank. */
 enum { SWITCH_NS = 2000 };
 
-/* No choice changes above this size, and below it no product overflows. */
+/* No choice changes above this size or below this rate, and within them no product overflows. */
 #define BYTES_MAX (UINT64_C(1) << 32)
+enum { MEGABITS_LEAST = 10 };
 
 static uint64_t or_else(uint64_t value, uint64_t fallback)
 {
     return value ? value : fallback;
+}
+
+/* In two parts, so that a slow wire's product does not overflow. */
+static fab_cost time_for(uint64_t bytes, uint64_t byte_ps)
+{
+    return bytes / 1000 * byte_ps + bytes % 1000 * byte_ps / 1000;
+}
+
+static struct medium at_its_rate(struct medium medium, const struct fab_problem *problem)
+{
+    if (problem->machine.tcp_megabits > 0 && problem->layout->hosts > 1)
+        medium.wire_ps = 8000000 / fab_max(problem->machine.tcp_megabits, MEGABITS_LEAST);
+    return medium;
 }
 
 static fab_cost cost_in(const struct medium *medium, const struct fab_problem *problem,
@@ -35,32 +50,35 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
 {
     uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users);
     fab_cost path = effort.hops * medium->hop_ns + effort.messages * medium->message_ns +
-                    effort.bytes * byte_ps / 1000;
+                    time_for(effort.bytes, byte_ps);
     if (problem->machine.crowding <= 1)
         return path;
 
     fab_cost one_rank = or_else(effort.mean_hops, effort.hops) * SWITCH_NS +
                         or_else(effort.mean_messages, effort.messages) * medium->message_ns +
-                        or_else(effort.mean_bytes, effort.bytes) * medium->cpu_ps / 1000;
+                        time_for(or_else(effort.mean_bytes, effort.bytes), medium->cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
+/* The cores and the wires work at once, but each step waits until its first fragment is copied. */
 static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
-    const struct medium *medium = &tcp_in_kernel;
-    uint64_t members = fab_problem_members(problem);
-    fab_cost path = (effort.hops + effort.messages) * medium->hop_ns / 2 +
-                    effort.bytes * medium->wire_ps / 1000;
+    struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
+                               ? at_its_rate(tcp_in_kernel, problem)
+                               : tcp_in_kernel;
     uint64_t bytes = or_else(effort.mean_bytes, effort.bytes);
     uint64_t fragments =
         fab_max(or_else(effort.mean_messages, effort.messages), bytes / FRAGMENT_BYTES);
-    fab_cost one_rank = fragments * medium->message_ns + bytes * medium->cpu_ps / 1000;
+    fab_cost one_rank = fragments * medium.message_ns + time_for(bytes, medium.cpu_ps);
     /* Means are given for trees, which have one link fewer than members. */
     if (effort.mean_messages > 0)
-        one_rank -= one_rank / members;
+        one_rank -= one_rank / fab_problem_members(problem);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
-    return path + one_rank * problem->machine.crowding / idlers;
+    uint64_t first = fab_min(effort.bytes / or_else(effort.messages, 1), FRAGMENT_BYTES);
+    return fab_max(one_rank * problem->machine.crowding / idlers,
+                   time_for(effort.bytes, medium.wire_ps)) +
+           (effort.hops + effort.messages) * (medium.hop_ns + time_for(first, medium.cpu_ps)) / 2;
 }
 
 /* No host has so many ranks that they alone could crowd a core as much. */
@@ -78,8 +96,8 @@ fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort 
     if (!problem->machine.verbs && hosts_share_cores(problem) && problem->aggregation.trees == 0)
         return cost_in_kernel(problem, effort);
     bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
-    return cost_in(problem->machine.verbs ? &verbs : &tcp, problem, effort,
-                   alone ? 1 : layout->most_local);
+    struct medium medium = problem->machine.verbs ? verbs : at_its_rate(tcp, problem);
+    return cost_in(&medium, problem, effort, alone ? 1 : layout->most_local);
 }
 
 fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort effort)

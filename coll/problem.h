@@ -50,13 +50,14 @@ static inline bool fab_collective_is_vector(enum fab_collective collective)
 }
 
 struct fab_machine {
-    bool shared_memory; /* ranks on one host may use it */
-    bool verbs;         /* every host has an RDMA port */
-    int crowding;       /* ranks to a core, rounded up, where they are most crowded */
-    int rails;          /* NICs of the host that has the most */
-    bool unpaced;       /* FABCOLL_PACING is off */
-    bool single_copy;   /* a rank can read a long message straight from its neighbour's buffer */
-    bool one_cache;     /* on each machine, all ranks share their last-level cache */
+    bool shared_memory;    /* ranks on one host may use it */
+    bool verbs;            /* every host has an RDMA port */
+    int crowding;          /* ranks to a core, rounded up, where they are most crowded */
+    int rails;             /* NICs of the host that has the most */
+    bool unpaced;          /* FABCOLL_PACING is off */
+    bool single_copy;      /* a rank can read a long message straight from its neighbour's buffer */
+    bool one_cache;        /* on each machine, all ranks share their last-level cache */
+    uint32_t tcp_megabits; /* of the slowest host's first rail; 0 if unknown */
 };
 
 struct fab_problem {

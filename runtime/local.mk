@@ -86,6 +86,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/os/fork.c runtime/os/fork.h \
 	runtime/os/interfaces.c runtime/os/interfaces.h \
 	runtime/os/lock.h \
+	runtime/os/netlink.c runtime/os/netlink.h \
 	runtime/os/perch.c runtime/os/perch.h \
 	runtime/os/process.c runtime/os/process.h \
 	runtime/os/service.c runtime/os/service.h \

@@ -68,6 +68,7 @@ static fab_status open_network(struct fab_net *net, const struct fab_settings *s
     card->addresses = net->interfaces.addresses;
     card->tcp_rails = net->interfaces.rails;
     card->tcp_usable = net->interfaces.usable;
+    card->tcp_megabits = card->tcp_rails > 0 ? fab_interface_megabits(net->interfaces.names[0]) : 0;
     card->queue_pairs = settings->queue_pairs;
     FAB_TRY(fab_socket_listen_tcp(&net->tcp_listener.watch.fd, &card->tcp_port));
     FAB_TRY(fab_tcp_hub_open(&net->tcp, &net->stock));

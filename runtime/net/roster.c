@@ -3,6 +3,7 @@
 #include "base/integer.h"
 #include "base/random.h"
 #include "runtime/net/soundness.h"
+#include "runtime/os/interfaces.h"
 #include "runtime/os/process.h"
 #include "topo/fabric/seat.h"
 
@@ -13,7 +14,7 @@
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
     uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, pooled, rails, seated;
-    uint32_t status;
+    uint32_t tcp_megabits, status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[]; /* by rank, and then the seats */
 };
@@ -67,6 +68,7 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     memcpy(survey->cpus[rank], card.cpus, sizeof card.cpus);
     memcpy(survey->hosts[rank], card.host, sizeof card.host);
     bulletin->all_can_pull &= card.can_pull;
+    bulletin->tcp_megabits = fab_rate_lesser(bulletin->tcp_megabits, card.tcp_megabits);
     bulletin->host_keys[rank] = card.host_key;
     bulletin->transports &= card.transports;
     return FAB_OK;
@@ -211,6 +213,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     roster->machine =
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
+    roster->machine.tcp_megabits = bulletin->tcp_megabits;
     roster->machine.one_cache = bulletin->one_cache;
     roster->machine.single_copy = bulletin->all_can_pull;
     roster->pooled = bulletin->pooled;

@@ -20,7 +20,8 @@ struct fab_card {
     uint64_t kernel_key; /* equal where they may compete for cores, as containers do */
     uint64_t process_space;
     int32_t pid;
-    uint64_t agreement; /* a digest of the settings that must be the same everywhere */
+    uint32_t tcp_megabits; /* of its first rail; 0 if unknown */
+    uint64_t agreement;    /* a digest of the settings that must be the same everywhere */
     uint64_t cache_key; /* equal where ranks have one last-level cache; 0 if it may use several */
     uint64_t cpus[FAB_CPU_WORDS];
     uint8_t tcp_rails, tcp_usable; /* as in struct fab_interfaces */

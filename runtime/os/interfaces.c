@@ -1,8 +1,11 @@
 #include "runtime/os/interfaces.h"
 
+#include "base/integer.h"
 #include "base/status.h"
+#include "runtime/os/netlink.h"
 
 #include <ifaddrs.h>
+#include <linux/pkt_sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +80,37 @@ static long speed_of(const char *name)
     long speed = fgets(text, sizeof text, file) ? strtol(text, NULL, 10) : 0;
     fclose(file);
     return speed > 0 ? speed : 0;
+}
+
+struct limit {
+    int interface;
+    uint32_t megabits;
+};
+
+/* A token bucket at the root limits all that leaves. Rates that 32 bits cannot hold are none. */
+static void heed_bucket(const void *header, struct fab_netlink_span facts, void *context)
+{
+    const struct tcmsg *queue = header;
+    struct limit *limit = context;
+    struct tc_tbf_qopt bucket;
+    if (queue->tcm_ifindex != limit->interface || queue->tcm_parent != TC_H_ROOT ||
+        !fab_netlink_holds(fab_netlink_find(facts, TCA_KIND), "tbf", sizeof "tbf"))
+        return;
+    struct fab_netlink_span found =
+        fab_netlink_find(fab_netlink_find(facts, TCA_OPTIONS), TCA_TBF_PARMS);
+    if (found.bytes < sizeof bucket)
+        return;
+    memcpy(&bucket, found.data, sizeof bucket);
+    if (bucket.rate.rate != UINT32_MAX)
+        limit->megabits =
+            fab_rate_lesser(limit->megabits, fab_divide_up(bucket.rate.rate, 1000000 / 8));
+}
+
+uint32_t fab_interface_megabits(const char *name)
+{
+    struct limit limit = {(int)if_nametoindex(name), (uint32_t)speed_of(name)};
+    fab_netlink_list(RTM_GETQDISC, sizeof(struct tcmsg), heed_bucket, &limit);
+    return limit.megabits;
 }
 
 struct candidate {

@@ -10,9 +10,9 @@
 #include <string.h>
 
 enum collective { ALLREDUCE, ALLGATHER, ALLTOALL, COLLECTIVES };
-enum { ROUNDS = 9 };
+enum { ROUNDS = 21 };
 
-#define BATCH_SECONDS 0.002
+#define BATCH_SECONDS 0.005
 #define HOPELESS      3 /* times the choice's time, at a first look */
 
 static fab_comm *world;

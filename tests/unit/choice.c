@@ -32,24 +32,44 @@ TEST(auto_suits_the_size_and_the_placement)
     assert_string_equal(chosen(allreduce(16, 8, 4096), "auto"), "hierarchical");
 }
 
-TEST(hosts_that_share_cores_send_the_fewest_packets)
+/* Each is the quickest in netlab on two cores, or as good. */
+TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
 {
     static const struct {
+        int hosts;
+        uint32_t megabits;
         uint64_t bytes;
         const char *algorithm;
-    } cases[] = {{8, "binomial"},
-                 {1 << 12, "binomial"},
-                 {100000, "halving"},
-                 {1 << 18, "halving"},
-                 {1 << 24, "ring"}};
-    for (int hosts = 4; hosts <= 8; hosts *= 2) {
-        for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
-            struct fab_problem problem = allreduce(hosts, 1, cases[i].bytes);
-            problem.machine.verbs = false;
-            problem.machine.crowding = hosts / 2;
-            assert_string_equal(chosen(problem, "auto"), cases[i].algorithm);
-        }
+    } cases[] = {
+        {4, 10000, 8, "doubling"},       {4, 10000, 1 << 14, "doubling"},
+        {4, 10000, 1 << 18, "halving"},  {4, 10000, 1 << 20, "halving"},
+        {4, 10000, 1 << 24, "ring"},     {8, 10000, 8, "binomial"},
+        {8, 10000, 1 << 16, "binomial"}, {8, 10000, 1 << 20, "halving"},
+        {8, 0, 1 << 24, "ring"},         {4, 1000, 8, "doubling"},
+        {4, 1000, 1 << 14, "halving"},   {8, 1000, 8, "binomial"},
+        {8, 1000, 1 << 16, "halving"},   {8, 1000, 1 << 24, "ring"},
+    };
+    for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
+        struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
+        problem.machine.verbs = false;
+        problem.machine.crowding = cases[i].hosts / 2;
+        problem.machine.tcp_megabits = cases[i].megabits;
+        assert_string_equal(chosen(problem, "auto"), cases[i].algorithm);
     }
+}
+
+TEST(a_slower_wire_calls_for_fewer_bytes_sooner)
+{
+    struct fab_problem problem = allreduce(16, 1, 1 << 14);
+    problem.machine.verbs = false;
+    assert_string_equal(chosen(problem, "auto"), "doubling");
+    problem.machine.tcp_megabits = 1000;
+    assert_string_equal(chosen(problem, "auto"), "halving");
+
+    problem = allreduce(2, 512, UINT64_C(1) << 40);
+    problem.machine.verbs = false;
+    problem.machine.tcp_megabits = 1;
+    assert_string_equal(chosen(problem, "auto"), "hierarchical");
 }
 
 TEST(long_data_is_spread_over_the_rails)
@@ -148,7 +168,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
-        cmocka_unit_test(hosts_that_share_cores_send_the_fewest_packets),
+        cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
+        cmocka_unit_test(a_slower_wire_calls_for_fewer_bytes_sooner),
         cmocka_unit_test(long_data_is_spread_over_the_rails),
         cmocka_unit_test(version_1_of_the_tuning_format_is_read),
         cmocka_unit_test(a_retyped_tuning_file_has_the_same_rules),

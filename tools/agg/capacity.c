@@ -1,44 +1,26 @@
 #include "tools/agg/capacity.h"
 
 #include "base/integer.h"
+#include "runtime/os/netlink.h"
 
-#include <linux/rtnetlink.h>
-#include <sys/socket.h>
-#include <unistd.h>
+struct census {
+    uint32_t master, ports;
+};
 
-static bool is_port_of(const struct nlmsghdr *link, uint32_t master)
+static void count_port(const void *link, struct fab_netlink_span facts, void *context)
 {
-    int left = (int)IFLA_PAYLOAD(link);
-    for (const struct rtattr *fact = IFLA_RTA(NLMSG_DATA(link)); RTA_OK(fact, left);
-         fact = RTA_NEXT(fact, left))
-        if (fact->rta_type == IFLA_MASTER)
-            return memcmp(RTA_DATA(fact), &master, sizeof master) == 0;
-    return false;
+    (void)link;
+    struct census *census = context;
+    census->ports += fab_netlink_holds(fab_netlink_find(facts, IFLA_MASTER), &census->master,
+                                       sizeof census->master);
 }
 
-/* Of a bridge or a bond. Not from /sys, which may show another network namespace. */
+/* Of a bridge or a bond. */
 static uint32_t count_ports(const char *interface)
 {
-    struct {
-        struct nlmsghdr header;
-        struct ifinfomsg all;
-    } request = {{sizeof request, RTM_GETLINK, NLM_F_REQUEST | NLM_F_DUMP, 0, 0}, {0}};
-    _Alignas(struct nlmsghdr) char answer[32 * FAB_KIB];
-    uint32_t master = if_nametoindex(interface), ports = 0;
-    int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-    if (fd < 0)
-        return 0;
-    for (bool more = send(fd, &request, sizeof request, 0) > 0; more;) {
-        ssize_t left = recv(fd, answer, sizeof answer, 0);
-        more = left > 0;
-        for (struct nlmsghdr *link = (void *)answer; more && NLMSG_OK(link, left);
-             link = NLMSG_NEXT(link, left)) {
-            more = link->nlmsg_type == RTM_NEWLINK;
-            ports += more && is_port_of(link, master);
-        }
-    }
-    close(fd);
-    return ports;
+    struct census census = {.master = if_nametoindex(interface)};
+    fab_netlink_list(RTM_GETLINK, sizeof(struct ifinfomsg), count_port, &census);
+    return census.ports;
 }
 
 struct fab_profile agg_profile(const struct fab_net *net, const struct fab_introduction *job)

@@ -1,5 +1,6 @@
 #include "tools/info/ethernet.h"
 
+#include "runtime/os/netlink.h"
 #include "tools/common/command.h"
 #include "tools/info/counters.h"
 #include "tools/info/problems.h"
@@ -7,7 +8,6 @@
 
 #include <linux/dcbnl.h>
 #include <linux/ethtool.h>
-#include <linux/rtnetlink.h>
 #include <linux/sockios.h>
 #include <net/if.h>
 #include <stdlib.h>
@@ -20,36 +20,15 @@ enum { PRIORITIES = 8 };
 
 /* ---- Priority flow control, through netlink ---- */
 
-struct span {
-    const char *data;
-    size_t bytes;
-};
-
-/* Its payload, which is empty if there is none. */
-static struct span find_attribute(struct span rest, int type)
-{
-    for (struct rtattr header; rest.bytes >= sizeof header;) {
-        memcpy(&header, rest.data, sizeof header);
-        if (header.rta_len < sizeof header || header.rta_len > rest.bytes)
-            break;
-        if ((header.rta_type & NLA_TYPE_MASK) == type)
-            return (struct span){rest.data + sizeof header, header.rta_len - sizeof header};
-        size_t step = RTA_ALIGN(header.rta_len);
-        if (step > rest.bytes)
-            break;
-        rest = (struct span){rest.data + step, rest.bytes - step};
-    }
-    return (struct span){0};
-}
-
 json_t *info_pfc_parse(const void *answer, size_t bytes)
 {
     const struct nlmsghdr *header = answer;
     size_t start = NLMSG_SPACE(sizeof(struct dcbmsg));
     if (bytes < start || header->nlmsg_type != RTM_GETDCB)
         return json_null();
-    struct span all = {(const char *)answer + start, bytes - start};
-    struct span pfc = find_attribute(find_attribute(all, DCB_ATTR_IEEE), DCB_ATTR_IEEE_PFC);
+    struct fab_netlink_span all = {(const char *)answer + start, bytes - start};
+    struct fab_netlink_span pfc =
+        fab_netlink_find(fab_netlink_find(all, DCB_ATTR_IEEE), DCB_ATTR_IEEE_PFC);
     if (pfc.bytes < sizeof(struct ieee_pfc))
         return json_null();
     json_t *priorities = json_array();

@@ -170,6 +170,14 @@ static void place_ranks(struct topo_job *job)
     free(taken);
 }
 
+static uint32_t slowest_megabits(const struct topo_job *job)
+{
+    double least = UINT32_MAX;
+    for (int rank = 0; rank < job->layout.size; rank++)
+        least = fmin(least, job->fabric->ports[job->port_of[rank]].rate * 8 / 1e6);
+    return (uint32_t)ceil(least);
+}
+
 static void pose_problem(struct topo_job *job, enum fab_collective collective)
 {
     uint64_t bytes = 64 * FAB_MIB;
@@ -184,7 +192,8 @@ static void pose_problem(struct topo_job *job, enum fab_collective collective)
         .machine = {.shared_memory = true,
                     .verbs = !options->tcp,
                     .crowding = 1,
-                    .rails = job->fabric->rails},
+                    .rails = job->fabric->rails,
+                    .tcp_megabits = slowest_megabits(job)},
         .bytes = collective == FAB_BARRIER ? 0 : fab_round_up(bytes, FAB_TRAFFIC_ELEMENT_BYTES),
         .root = tool_parse_count("root", options->root, 0, job->layout.size - 1, 0),
         .ordered = options->reproducible && fab_collectives[collective].reduces,
