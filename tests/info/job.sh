@@ -36,6 +36,8 @@ pid_of() {
 
 test_late_ranks_are_named_while_they_compute_or_are_stopped() {
     begin -np 4 -- "$actor" hold 1 3
+    # A rank that has yet to start is a culprit too.
+    eventually shows '.jobs[0].ranks | map(.call.name)[:2]' '["allreduce #6","allreduce #5"]'
     eventually shows '.jobs[0] | [.waiting, .culprits]' '[2,[1,3]]' --calls 2
     expect_json "$STATES" 'waiting computing waiting computing' answer
     expect_json '.jobs[0].ranks[:2] | map([.call.name, .recent[].number])' \
@@ -100,7 +102,7 @@ as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups --inh-caps +dac_re
 
 only_the_owner_may_ask() {
     begin -np 2 -- "$actor" hold 1
-    eventually shows '.jobs[0].culprits' '[1]'
+    eventually shows "[($STATES), .jobs[0].culprits]" '["waiting computing",[1]]'
     run "${as_nobody[@]}" fabinfo job
     expect_equal "$status $(<out)" "1 "
     run "${as_nobody[@]}" cat "$(find "/proc/$(pid_of 1)/fd" -lname '*journal*')"

@@ -35,6 +35,18 @@ striping_follows_speed() {
 }
 test_striping_follows_speed() { in_netlab 2 2 90mbit striping_follows_speed; }
 
+# The limit on one host's rail counts for all, and that on another of its NICs for none.
+the_choice_heeds_a_limit_on_the_rate() {
+    local device
+    for device in ctl:doubling eth0:halving; do
+        on_each h3 -- "tc qdisc replace dev ${device%:*} root tbf rate 500mbit burst 128kb latency 20ms"
+        launch --host 'h[1-4]' fabbench allreduce -m 16K:16K -i 2 --check --json
+        expect_quiet_success
+        expect_equal "$(jq -r '.results[0].algorithm' out)" "${device#*:}"
+    done
+}
+test_the_choice_heeds_a_limit_on_the_rate() { in_netlab 4 1 none the_choice_heeds_a_limit_on_the_rate; }
+
 devices_choose_the_rails() {
     begin_job $MIB --host h1,h2 -x FABCOLL_DEVICES=^eth1 -x FABCOLL_LOG=info
     end_job

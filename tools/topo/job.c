@@ -174,7 +174,7 @@ static uint32_t slowest_megabits(const struct topo_job *job)
 {
     double least = UINT32_MAX;
     for (int rank = 0; rank < job->layout.size; rank++)
-        least = fmin(least, job->fabric->ports[job->port_of[rank]].rate * 8 / 1e6);
+        least = fmin(least, job->fabric->ports[job->port_of[rank]].rate / 1e6);
     return (uint32_t)ceil(least);
 }
 
