@@ -105,7 +105,7 @@ bool fab_bonds_work(struct fab_bonds *bonds)
     return moved;
 }
 
-static void ask(struct fab_strand *strand)
+void fab_strand_ask(struct fab_strand *strand)
 {
     if (!fab_strand_is_usable(strand) || strand->asked)
         return;
@@ -116,7 +116,7 @@ static void ask(struct fab_strand *strand)
 void fab_bond_sound(struct fab_bond *bond)
 {
     EACH_STRAND (strand, bond)
-        ask(strand);
+        fab_strand_ask(strand);
 }
 
 static bool owes_answer(const struct fab_strand *strand)
@@ -183,7 +183,7 @@ static bool settled(struct fab_link *link)
     struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
     EACH_STRAND (strand, bond)
         if (!fab_list_empty(&strand->unacknowledged))
-            ask(strand);
+            fab_strand_ask(strand);
     return fab_list_empty(&bond->records);
 }
 

@@ -159,6 +159,9 @@ bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
                    const struct iovec *pieces, int piece_count);
 bool fab_bond_resend(struct fab_bond *bond);
 
+/* Has it ask for an answer after the next poll, unless it has asked already. */
+void fab_strand_ask(struct fab_strand *strand);
+
 /* Sends a frame with no fragment, unless the path is full. */
 bool fab_strand_signal(struct fab_strand *strand, uint8_t flags);
 

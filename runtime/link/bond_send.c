@@ -15,7 +15,8 @@ enum { COMMON_ROOM = 192 };
 #define FLIGHT_BYTES (384 * FAB_KIB)
 #define FLIGHT_TIME  (3 * FAB_MILLISECOND)
 
-/* Bulk asks for an answer at least this often, so one is always due on a path that is loaded. */
+/* Bulk asks for an answer at least this often, so that it comes before the path counts as loaded.
+ */
 #define QUIET_BYTES (FLIGHT_BYTES / 3)
 
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle
@@ -192,6 +193,14 @@ static bool is_loaded(const struct fab_strand *strand)
            (float)strand->bytes_in_flight * nanoseconds_per_byte(strand, FLIGHT_TIME) > FLIGHT_TIME;
 }
 
+static bool answer_is_due(struct fab_strand *strand)
+{
+    fab_list_each (node, &strand->unacknowledged)
+        if (record_at(node)->frame.flags & FAB_FRAME_URGENT)
+            return true;
+    return false;
+}
+
 static void forgive_idle_strands(struct fab_bond *bond)
 {
     for (int i = 0; i < bond->strand_count; i++)
@@ -351,8 +360,13 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     }
     size_t room = parcel.piece_count * sizeof *parcel.pieces;
     struct fab_strand *strand = quickest_strand(bond, header->bytes);
-    if (!strand || !has_room(bond) || is_loaded(strand))
+    if (!strand || !has_room(bond))
         return false;
+    if (is_loaded(strand)) {
+        if (!answer_is_due(strand))
+            fab_strand_ask(strand);
+        return false;
+    }
     struct record *record = create_record(bond, room, false);
     if (!record)
         return false;

@@ -31,6 +31,14 @@ test_a_ring_on_one_switch_takes_the_textbook_time() {
     expect_match out '^host0 +leaf0 +200 Gbit/s +896 MiB +100%$'
 }
 
+test_the_choice_for_tcp_goes_by_the_links_rate() {
+    local case
+    for case in 10G:doubling 500M:halving; do
+        succeeds fabtopo predict allreduce --tcp --size 16K --ranks 16 --link "${case%:*}" --json
+        expect_json .algorithm "${case#*:}"
+    done
+}
+
 test_each_algorithm_moves_its_textbook_bytes() {
     local case
     for case in allreduce:{ring,halving,pairwise}:14 allreduce:doubling:24 allgather:{ring,bruck}:56 \
