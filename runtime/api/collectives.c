@@ -43,7 +43,8 @@ static void register_buffers(fab_request *request, bool sends, bool receives)
                              false);
 }
 
-/* Inlined into each function, where most of the questions about the collective fall away. */
+/* Inlined into each function, where most of the questions about the collective fall away. They do
+ * so only as long as no other function is given the address of `arguments`. */
 static inline __attribute__((always_inline)) fab_status
 run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
 {
@@ -63,10 +64,12 @@ run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
         .reproducible = options.reproducible && fab_collectives[arguments->collective].reduces,
         .on_hosts = arguments->finalizing,
     };
-    if (arguments->uneven)
-        FAB_TRY(fab_buffers_describe_uneven(comm, arguments, &call, &shape, &digest));
-    else
+    if (arguments->uneven) {
+        struct fab_arguments copy = *arguments;
+        FAB_TRY(fab_buffers_describe_uneven(comm, &copy, &call, &shape, &digest));
+    } else {
         FAB_TRY(fab_buffers_describe(comm, arguments, &call, &shape));
+    }
 
     struct fab_lock *lock = &comm->engine->net.lock;
     fab_lock(lock);
