@@ -31,14 +31,17 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
  * The branches go the same way throughout a call, so they cost less than a loop for each count
  * would in cache misses. */
 #define DEFINE_TREE(name, lanes, in, value, enter, combine)                                        \
+    INLINE size_t name##_offset(size_t i)                                                          \
+    {                                                                                              \
+        return i * (sizeof(in) / (lanes));                                                         \
+    }                                                                                              \
     INLINE value name##_one(const void *operand, size_t i, struct fab_average average)             \
     {                                                                                              \
         (void)average;                                                                             \
         in x;                                                                                      \
-        memcpy(&x, (const char *)operand + i * (sizeof x / (lanes)), sizeof x);                    \
+        memcpy(&x, (const char *)operand + name##_offset(i), sizeof x);                            \
         return (value)(enter);                                                                     \
     }                                                                                              \
-    enum { name##_element_bytes = sizeof(in) / (lanes) };                                          \
     INLINE value name##_join(value a, value b)                                                     \
     {                                                                                              \
         return (value)(combine);                                                                   \
@@ -65,7 +68,7 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         size_t end = job.count - (job.count - i) % (lanes);                                        \
         for (; i != end; i += (lanes)) {                                                           \
             if ((lanes) > 1)                                                                       \
-                fetch_ahead(job.operands, operand_count, i *tree##_element_bytes, job.far_bytes);  \
+                fetch_ahead(job.operands, operand_count, tree##_offset(i), job.far_bytes);         \
             __auto_type x = tree(job.operands, operand_count, i, average);                         \
             out y = (out)(leave);                                                                  \
             memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \

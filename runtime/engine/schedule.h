@@ -52,13 +52,14 @@ fab_status fab_schedule_find(fab_comm *comm, struct fab_shape shape,
 void fab_schedule_destroy(struct fab_schedule *schedule);
 void fab_schedule_cache_clear(struct fab_schedule_cache *cache);
 
+/* With && the compiler would read neighbouring fields as one word, and stall on their stores. */
 static inline bool fab_shapes_equal(const struct fab_shape *a, const struct fab_shape *b)
 {
-    return a->count == b->count && a->collective == b->collective &&
-           a->mean_count == b->mean_count && a->dtype == b->dtype && a->in_place == b->in_place &&
-           a->root == b->root && a->uneven == b->uneven && a->op == b->op &&
-           a->reproducible == b->reproducible && a->preferred == b->preferred &&
-           a->on_hosts == b->on_hosts;
+    return (a->count == b->count) & (a->collective == b->collective) &
+           (a->mean_count == b->mean_count) & (a->dtype == b->dtype) &
+           (a->in_place == b->in_place) & (a->root == b->root) & (a->uneven == b->uneven) &
+           (a->op == b->op) & (a->reproducible == b->reproducible) &
+           (a->preferred == b->preferred) & (a->on_hosts == b->on_hosts);
 }
 
 /* As fab_schedule_find(), where `cache` is the communicator's. */
