@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 /* A block takes three slices. */
@@ -15,10 +14,13 @@ enum { BYTES = 600000 };
 static int reads, refused_read;
 static const char *read_awaits;
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
+/* The library calls this in place of glibc's. */
 __attribute__((visibility("default"))) ssize_t
-process_vm_readv(pid_t process, const struct iovec *here, unsigned long here_count,
-                 const struct iovec *there, unsigned long there_count, unsigned long flags)
+read_process(pid_t process, const void *here, unsigned long here_count, const void *there,
+             unsigned long there_count, unsigned long flags) __asm__("process_vm_readv");
+
+ssize_t read_process(pid_t process, const void *here, unsigned long here_count, const void *there,
+                     unsigned long there_count, unsigned long flags)
 {
     if (read_awaits)
         await(read_awaits);
