@@ -128,11 +128,12 @@ static void build_scan(const struct fab_task *task)
     }
 }
 
+/* It reduces all that it receives, where others only copy half. That tells on crowded cores. */
 static fab_cost cost_of(const struct fab_problem *problem, uint64_t hops, uint64_t messages)
 {
+    uint64_t bytes = messages * fab_cost_total_bytes(problem);
     return fab_cost_on_links(
-        problem,
-        (struct fab_effort){hops, messages, .bytes = messages * fab_cost_total_bytes(problem)});
+        problem, (struct fab_effort){hops, messages, bytes, .mean_bytes = bytes + bytes / 8});
 }
 
 static fab_cost cost_serving(const struct fab_problem *problem)
