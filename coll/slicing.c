@@ -44,8 +44,8 @@ static int paced_window(const struct fab_problem *problem, size_t message_bytes)
     return (int)fab_clamp(rails * FAB_BURST_BYTES / fab_max(message_bytes, 1), 2, FAB_WINDOW_MAX);
 }
 
-/* Only in an alltoall does that save half the work: an allgather's block is posted once for all its
- * readers, just as its owner reads it anyway. The kernel cannot write past the cache. */
+/* Only in an alltoall does a single copy save half the work: an allgather's block is posted once
+ * for all its readers. The kernel cannot write past the cache, so the longest are not pulled. */
 static bool is_pulled(const struct fab_method *method, const struct fab_problem *problem,
                       bool in_place)
 {

@@ -128,7 +128,7 @@ static void build_scan(const struct fab_task *task)
     }
 }
 
-/* It reduces all that it receives, where others only copy half. That tells on crowded cores. */
+/* It reduces all that it receives, and a ring only half. That tells on crowded cores. */
 static fab_cost cost_of(const struct fab_problem *problem, uint64_t hops, uint64_t messages)
 {
     uint64_t bytes = messages * fab_cost_total_bytes(problem);

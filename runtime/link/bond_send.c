@@ -15,8 +15,7 @@ enum { COMMON_ROOM = 192 };
 #define FLIGHT_BYTES (384 * FAB_KIB)
 #define FLIGHT_TIME  (3 * FAB_MILLISECOND)
 
-/* Bulk asks for an answer at least this often, so that it comes before the path counts as loaded.
- */
+/* Bulk asks for an answer at least this often, so that one comes before the path is loaded. */
 #define QUIET_BYTES (FLIGHT_BYTES / 3)
 
 /* A path's speed goes by about so many of its last fragments. One that is passed over while idle

@@ -1,5 +1,4 @@
-/* Asking the kernel's routing socket. Unlike /sys, it always speaks of our own network namespace.
- */
+/* Asking the kernel's routing socket. Unlike /sys, it speaks of our own network namespace. */
 #ifndef FAB_RUNTIME_OS_NETLINK_H
 #define FAB_RUNTIME_OS_NETLINK_H
 
