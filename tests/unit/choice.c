@@ -41,14 +41,16 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         uint64_t bytes;
         const char *algorithm;
     } cases[] = {
-        {4, 10000, 8, "doubling"},      {4, 10000, 1 << 14, "doubling"},
-        {4, 10000, 100000, "halving"},  {4, 10000, 1 << 18, "halving"},
-        {4, 10000, 1 << 20, "halving"}, {4, 10000, 1 << 24, "ring"},
-        {8, 10000, 8, "binomial"},      {8, 10000, 1 << 16, "binomial"},
-        {8, 10000, 1 << 20, "halving"}, {8, 0, 1 << 24, "ring"},
-        {4, 1000, 8, "doubling"},       {4, 1000, 1 << 14, "halving"},
-        {8, 1000, 8, "binomial"},       {8, 1000, 1 << 16, "halving"},
-        {8, 1000, 1 << 24, "ring"},
+        {4, 10000, 8, "doubling"},       {4, 10000, 1 << 14, "doubling"},
+        {4, 10000, 100000, "halving"},   {4, 10000, 1 << 18, "halving"},
+        {4, 10000, 1 << 20, "halving"},  {4, 10000, 1 << 24, "ring"},
+        {8, 10000, 8, "binomial"},       {8, 10000, 1 << 16, "binomial"},
+        {8, 10000, 1 << 20, "halving"},  {8, 0, 1 << 24, "ring"},
+        {4, 1000, 8, "doubling"},        {4, 1000, 1 << 14, "halving"},
+        {8, 1000, 8, "binomial"},        {8, 1000, 1 << 16, "halving"},
+        {8, 1000, 1 << 24, "ring"},      {4, 10000, 1 << 12, "doubling"},
+        {8, 10000, 1 << 12, "binomial"}, {8, 10000, 100000, "binomial"},
+        {8, 10000, 1 << 18, "halving"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
