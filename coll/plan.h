@@ -80,6 +80,9 @@ enum fab_step_kind {
     FAB_AGGREGATE,
 };
 
+/* A phase shares a word with its turn on the board. */
+enum { FAB_PHASE_BITS = 3 };
+
 struct fab_step {
     enum fab_step_kind kind;
     int repeats;

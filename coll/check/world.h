@@ -14,7 +14,7 @@ struct fab_cell {
     bool borrowed;
 };
 
-enum { FAB_PHASES = 8 };
+enum { FAB_PHASES = 1 << FAB_PHASE_BITS };
 
 struct fab_actor {
     const struct fab_plan *plan;

@@ -14,7 +14,7 @@
 #include "runtime/engine/health/state.h"
 #include "runtime/net/segment.h"
 
-enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4, FAB_PHASE_BITS = 3 };
+enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4 };
 
 struct fab_flag {
     _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */

@@ -2,7 +2,6 @@
 #include "tests/collectives/scenario.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
