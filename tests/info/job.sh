@@ -30,14 +30,23 @@ shows() {
 }
 asker=()
 
+# holds STATE...: `actor hold` has come to rest. A rank that is slow to start is a culprit too, so
+# the culprits alone do not show that.
+holds() {
+    local state expected=()
+    for state; do
+        expected+=("$state in allreduce #$([ "$state" = waiting ] && echo 6 || echo 5)")
+    done
+    shows '.jobs[0].ranks | map("\(.state) in \(.call.name)") | join(" ")' "\"${expected[*]}\""
+}
+
 pid_of() {
     jq ".jobs[0].ranks[$1].pid" answer
 }
 
 test_late_ranks_are_named_while_they_compute_or_are_stopped() {
     begin -np 4 -- "$actor" hold 1 3
-    # A rank that has yet to start is a culprit too.
-    eventually shows '.jobs[0].ranks | map(.call.name)[:2]' '["allreduce #6","allreduce #5"]'
+    eventually holds waiting computing waiting computing
     eventually shows '.jobs[0] | [.waiting, .culprits]' '[2,[1,3]]' --calls 2
     expect_json "$STATES" 'waiting computing waiting computing' answer
     expect_json '.jobs[0].ranks[:2] | map([.call.name, .recent[].number])' \
@@ -57,10 +66,11 @@ test_late_ranks_are_named_while_they_compute_or_are_stopped() {
 }
 
 # Ranks 0 and 2 have finished, and wait for all in fab_finalize. Rank 1 is only passing the wait on.
+# Rank 3 also starts late, and until then all wait for it elsewhere.
 test_waits_are_followed_across_communicators() {
-    begin -np 4 -- "$actor" halves 3
-    eventually shows '.jobs[0] | [.waiting, .culprits]' '[3,[3]]'
-    expect_json '.jobs[0].ranks | map(.call.comm == "world")' '[true,false,true,false]' answer
+    begin -np 4 -- sh -c '[ $RANK != 3 ] || sleep 0.5; exec "$0" halves 3' "$actor"
+    eventually shows "[($STATES), (.jobs[0] | .waiting, .culprits, [.ranks[].call.comm == \"world\"])]" \
+        '["waiting waiting waiting computing",3,[3],[true,false,true,false]]'
     end
 }
 
@@ -82,6 +92,10 @@ test_a_deadlock_is_shown() {
 test_a_large_job_takes_few_lines() {
     [ -z "${SANITIZED:-}" ] || omit "too slow under the sanitizers"
     begin -np 40 -- "$actor" hold 17
+    local states=() rank
+    for rank in {0..39}; do states[rank]=waiting; done
+    states[17]=computing
+    eventually holds "${states[@]}"
     eventually shows '.jobs[0] | [.waiting, .culprits]' '[39,[17]]'
     expect_equal "$(fabinfo job "$name" | awk 'NR > 2 { print $1 }' | xargs)" "0-16 17 18-39 rank"
     end
@@ -102,6 +116,7 @@ as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups --inh-caps +dac_re
 
 only_the_owner_may_ask() {
     begin -np 2 -- "$actor" hold 1
+    eventually holds waiting computing
     eventually shows "[($STATES), .jobs[0].culprits]" '["waiting computing",[1]]'
     run "${as_nobody[@]}" fabinfo job
     expect_equal "$status $(<out)" "1 "
@@ -132,6 +147,7 @@ hide() {
 other_hosts_are_asked() {
     begin --rsh "$LAB/on" --host h2:2,h3:1 -- bash -c "$(declare -f hide); hide $actor hold 2"
     name=''
+    eventually holds waiting waiting computing
     eventually shows '.jobs[0] | [.waiting, .culprits, [.ranks[].host]]' '[2,[2],["h2","h2","h3"]]'
     kill -STOP "$(pid_of 2)"
     eventually shows "$STATES" '"waiting waiting stopped"'
