@@ -47,7 +47,7 @@ openmpi_placement() {
     fi
 }
 
-# run_contender NAME RANKS ARGUMENT...: on this host. Prints "NAME collective bytes microseconds".
+# run_contender NAME RANKS ARGUMENT...: on this host.
 run_contender() {
     local name=$1 ranks=$2 launcher options=()
     case $name in
@@ -63,6 +63,5 @@ run_contender() {
     fabcoll:*) launcher=(env "FABCOLL_ALGO=${name#*:}" "${launcher[@]}") ;;
     openmpi5-ucc) launcher+=(--mca coll_ucc_enable 1 --mca coll_ucc_priority 100) ;;
     esac
-    "${launcher[@]}" -np "$ranks" "$(yardstick_of "$name")" "${options[@]}" "${@:3}" </dev/null |
-        sed "s/^/$name /"
+    "${launcher[@]}" -np "$ranks" "$(yardstick_of "$name")" "${options[@]}" "${@:3}"
 }

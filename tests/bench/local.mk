@@ -1,7 +1,7 @@
 # Built with the tests so that they stay correct, but run only by `./dev bench`.
 EXTRA_DIST += tests/bench/compare tests/bench/rails.sh tests/bench/reproducible.sh tests/bench/topology.sh
 EXTRA_DIST += tests/bench/aggregators.sh
-EXTRA_DIST += tests/bench/failover.sh tests/bench/networks.sh tests/bench/contenders.sh tests/bench/report.py
+EXTRA_DIST += tests/bench/failover.sh tests/bench/networks.sh tests/bench/contenders.sh tests/bench/turns.sh tests/bench/report.py
 
 check_PROGRAMS += tests/bench/limit
 tests_bench_limit_CFLAGS = $(AM_CFLAGS) -ftree-vectorize

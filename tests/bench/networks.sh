@@ -5,9 +5,11 @@ set -euo pipefail
 self=$(realpath "$0")
 # shellcheck source=tests/bench/contenders.sh
 . "${self%/*}/contenders.sh"
+# shellcheck source=tests/bench/turns.sh
+. "$BENCH/turns.sh"
 
 usage="usage: tests/bench/networks.sh tcp|roce [--hosts N] [--rate none|1gbit|...] [--rounds N]
-    [--seconds S] [--sizes 8,1K,...] [--contenders fabcoll,fabcoll:ring,openmpi5,...]"
+    [--passes N] [--seconds S] [--sizes 8,1K,...] [--contenders fabcoll,fabcoll:ring,openmpi5,...]"
 
 die() {
     printf '%s\n' "$*" >&2
@@ -46,7 +48,7 @@ launch() {
     local job=(-np "$HOSTS" "$(yardstick_of "$1")") fabrun=("$BUILD/launcher/fabrun")
     [[ $1 != fabcoll:* ]] || fabrun+=(-x "FABCOLL_ALGO=${1#*:}")
     [[ $1 != fabcoll-mem ]] || job+=(--alloc-mem)
-    job+=(allreduce "$seconds" "${bytes[@]}")
+    job+=("${@:2}")
     if [[ $1 == fabcoll* ]]; then
         "${fabrun[@]}" --rsh "$LAB/on" --host "$host_list" "${job[@]}"
     else
@@ -63,23 +65,36 @@ bytes_on_rail() {
     fi
 }
 
-# On h1. The yardstick makes at least 10 calls of each size, and each must send the vector once.
-measure() {
-    local round turn name before least=0 size
-    host_list=$(seq -s , -f h%g "$HOSTS")
-    for size in "${bytes[@]}"; do least=$((least + 10 * size)); done
-    for ((round = 0; round < rounds; round++)); do
-        for ((turn = 0; turn < ${#field[@]}; turn++)); do
-            name=${field[(round + turn) % ${#field[@]}]}
-            echo "round $((round + 1)) of $rounds: $name" >&2
-            before=$(bytes_on_rail)
-            launch "$name" </dev/null | sed "s/^/$name /" || die "$name failed"
-            (($(bytes_on_rail) - before >= least)) || die "$name did not use $network on the rail"
-        done
-    done
+# The yardstick makes at least 10 calls in a turn, and each must send the vector once.
+watch_turn() {
+    local before
+    before=$(bytes_on_rail)
+    "${@:3}"
+    (($(bytes_on_rail) - before >= 10 * $2)) || die "$1 did not use $network on the rail"
 }
 
-network=${1:-} rate=none rounds=5
+# Each host of rocelab has files of its own, and so a gate of its own.
+make_gates_apart() {
+    make_gate() {
+        local host
+        for host in ${host_list//,/ }; do "$LAB/on" "$host" "mkdir -p ${1%/*} && mkfifo $1"; done
+    }
+    feed_gate() {
+        local from=${2:-1}
+        ((from <= HOSTS)) || { cat >/dev/null && return; }
+        tee >("$LAB/on" "h$from" "cat >$1") | feed_gate "$1" $((from + 1))
+    }
+    ranks_per_gate=1
+}
+
+# On h1.
+measure() {
+    host_list=$(seq -s , -f h%g "$HOSTS") ranks_per_gate=$HOSTS
+    [ "$network" = tcp ] || make_gates_apart
+    take_turns allreduce
+}
+
+network=${1:-} rate=none rounds=3 passes=5
 case $network in
 tcp)
     hosts=4 seconds=0.05 sizes=8,1K,16K,100000,256K,1M,4M,16M
@@ -94,7 +109,7 @@ while [ $# -gt 0 ]; do
     case $1 in
     --hosts) pattern='^([2-9]|1[0-6])$' ;;
     --rate) pattern='^(none|[1-9][0-9]*[kmg]bit)$' ;;
-    --rounds) pattern='^[1-9][0-9]{0,3}$' ;;
+    --rounds | --passes) pattern='^[1-9][0-9]{0,3}$' ;;
     --seconds) pattern='^[0-9]*\.?[0-9]+$' ;;
     --sizes) pattern='^([0-9]+[KMG]?(,|$))+$' ;;
     --contenders) pattern='^((fabcoll(-mem|:[a-z]+)?|openmpi(4|5|5-ucc)|mpich5)(,|$))+$' ;;
@@ -117,7 +132,7 @@ done
 script=$(mktemp)
 trap 'rm -f "$script"' EXIT
 {
-    declare -p BUILD PEERS LC_ALL HWLOC_COMPONENTS network rounds seconds bytes field
+    declare -p BUILD PEERS LC_ALL HWLOC_COMPONENTS network rounds passes seconds bytes field
     declare -f
     # shellcheck disable=SC2016 # for the lab's shell to expand
     echo 'set -euo pipefail; [ "${HOST:-1}" != 1 ] || measure'

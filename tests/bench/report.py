@@ -26,7 +26,7 @@ def read(lines: list[str]) -> dict[str, Samples]:
             continue
         by_size = results.setdefault(collective, {}).setdefault(contender, {})
         by_size.setdefault(count, []).append(microseconds)
-    return results
+    return {collective: dict(sorted(samples.items())) for collective, samples in results.items()}
 
 
 def name_size(size: int) -> str:
@@ -46,13 +46,18 @@ def sizes_of(samples: Samples) -> list[int]:
     return sorted(set.intersection(*(set(by_size) for by_size in samples.values())))
 
 
+def lead(ours: list[float], theirs: list[float]) -> float:
+    """The two were taken by turns, so each pair saw the machine in much the same state."""
+    return statistics.median(their / our for our, their in zip(ours, theirs, strict=True))
+
+
 def print_table(collective: str, samples: Samples) -> None:
     sizes = sizes_of(samples)
     rivals = [name for name in samples if name not in OURS]
-    best = [[statistics.median(samples[name][size]) for name in rivals] for size in sizes]
     ratios = {
         name: [
-            min(b) / statistics.median(samples[name][s]) for s, b in zip(sizes, best, strict=True)
+            min(lead(samples[name][size], samples[rival][size]) for rival in rivals)
+            for size in sizes
         ]
         for name in OURS
         if name in samples and rivals
@@ -122,8 +127,8 @@ def main() -> None:
     results = read(sys.stdin.read().splitlines())
     if not results:
         sys.exit("there are no times to report")
-    print(f"{options.title}. Times are medians over the rounds in µs, ± half their range.")
-    print("A ratio is the best other contender's time over ours.")
+    print(f"{options.title}. Times are medians over the passes in µs, ± half their range.")
+    print("A ratio is a rival's time over ours: the median of the passes, for the closest rival.")
     for collective, samples in results.items():
         print_table(collective, samples)
     if options.plot:

@@ -1,21 +1,26 @@
 /* One MPI program that times and checks a collective, built unchanged against fabcoll and its
  * peers.
  *
- *     yardstick [--alloc-mem] [--rewrite] allreduce|allgather|alltoall SECONDS BYTES...
+ *     yardstick [--alloc-mem] [--rewrite] [--gate FIFO] COLLECTIVE SECONDS BYTES...
  *
  * BYTES is the whole vector for allreduce, and one rank's block otherwise. For each size it prints
  * "collective bytes microseconds": the median, over batches, of the slowest rank's mean. The
  * buffers come from malloc(), or on request from MPI_Alloc_mem().
  *
  * Buffers that nothing touches stay in other cores' caches, as those of real programs do not. With
- * --rewrite each input is made from the last result, outside the timed part. */
+ * --rewrite each input is made from the last result, outside the timed part.
+ *
+ * With a gate it prints "ready", and then each rank reads a byte there before each size and before
+ * it ends. See turns.sh. */
 #include <mpi.h>
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { BATCHES = 7, MOST_CALLS = 1 << 20 };
 
@@ -23,6 +28,7 @@ static enum { ALLREDUCE, ALLGATHER, ALLTOALL, UNKNOWN } collective;
 static const char *const names[] = {"allreduce", "allgather", "alltoall"};
 static int rank, size;
 static bool from_mpi, rewrites;
+static const char *gate;
 
 struct buffers {
     float *in, *out;
@@ -145,6 +151,23 @@ static double measure(int count, double seconds)
     return times[BATCHES / 2];
 }
 
+static void wait_at_gate(void)
+{
+    static int descriptor = -1;
+    char token;
+    if (!gate)
+        return;
+    if (descriptor < 0) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        if (rank == 0)
+            puts("ready");
+        fflush(stdout);
+        descriptor = open(gate, O_RDONLY);
+    }
+    if (descriptor < 0 || read(descriptor, &token, 1) != 1)
+        stop("the gate is closed");
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -155,24 +178,28 @@ int main(int argc, char **argv)
             from_mpi = true;
         else if (strcmp(argv[1], "--rewrite") == 0)
             rewrites = true;
+        else if (strcmp(argv[1], "--gate") == 0 && argc > 2)
+            argc--, gate = (++argv)[1];
         else
             break;
     }
     while (argc > 1 && collective < UNKNOWN && strcmp(argv[1], names[collective]) != 0)
         collective++;
     if (argc < 4 || collective == UNKNOWN)
-        stop("usage: yardstick [--alloc-mem] [--rewrite] allreduce|allgather|alltoall SECONDS "
-             "BYTES...");
+        stop("usage: yardstick [--alloc-mem] [--rewrite] [--gate FIFO] "
+             "allreduce|allgather|alltoall SECONDS BYTES...");
 
     for (int i = 3; i < argc; i++) {
         char *end;
         unsigned long long count = strtoull(argv[i], &end, 10) / sizeof(float);
         if (*end || count < 1 || count > INT_MAX)
             stop("a size must be a number of bytes, from 4 to below 8 GiB");
+        wait_at_gate();
         double seconds = measure((int)count, strtod(argv[2], NULL));
         if (rank == 0)
             printf("%s %s %.4f\n", argv[1], argv[i], seconds * 1e6);
         fflush(stdout);
     }
+    wait_at_gate();
     return MPI_Finalize();
 }
