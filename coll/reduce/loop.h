@@ -28,7 +28,7 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
 
 /* Defines name(), which reduces `lanes` elements of up to eight operands as the rank tree.
  * `enter` makes a `value` of x, which has type `in`, and `combine` makes one of a and b.
- * The branches go the same way throughout a call, so they cost less than a loop for each count
+ * The branches go the same way throughout a call, so they cost less than a loop for every count
  * would in cache misses. */
 #define DEFINE_TREE(name, lanes, in, value, enter, combine)                                        \
     INLINE size_t name##_offset(size_t i)                                                          \
@@ -60,16 +60,18 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         return n > (half) ? join(x, right) : x;                                                    \
     }
 
-#define DEFINE_LOOP(name, lanes, tree, operand_count, out, leave)                                  \
-    static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
+/* Stores may alias anything, so whatever the loop needs is first copied where they cannot. */
+#define DEFINE_LOOP(name, lanes, tree, out, leave)                                                 \
+    INLINE size_t name(const struct fab_fold *fold, const void *const *operands,                   \
+                       int operand_count, size_t i, const struct fab_average *by)                  \
     {                                                                                              \
         const struct fab_average average = *by;                                                    \
         const struct fab_fold job = *fold;                                                         \
         size_t end = job.count - (job.count - i) % (lanes);                                        \
         for (; i != end; i += (lanes)) {                                                           \
             if ((lanes) > 1)                                                                       \
-                fetch_ahead(job.operands, operand_count, tree##_offset(i), job.far_bytes);         \
-            __auto_type x = tree(job.operands, operand_count, i, average);                         \
+                fetch_ahead(operands, operand_count, tree##_offset(i), job.far_bytes);             \
+            __auto_type x = tree(operands, operand_count, i, average);                             \
             out y = (out)(leave);                                                                  \
             memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \
             if (job.copy)                                                                          \
@@ -78,9 +80,22 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         return end;                                                                                \
     }
 
-/* Both define a fab_kernel in which `leave` makes an `out` of x, the value of `tree`. */
+/* Both define a fab_kernel in which `leave` makes an `out` of x, the value of `tree`. Every
+ * reduction of a message has two operands, so that case has a loop of its own. */
 #define DEFINE_KERNEL(name, lanes, tree, out, leave)                                               \
-    DEFINE_LOOP(name, lanes, tree, job.operand_count, out, leave)
-#define DEFINE_STORE(name, lanes, tree, out, leave) DEFINE_LOOP(name, lanes, tree, 1, out, leave)
+    DEFINE_LOOP(name##_loop, lanes, tree, out, leave)                                              \
+    static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
+    {                                                                                              \
+        const void *const *operands = fold->operands;                                              \
+        if (fold->operand_count == 2)                                                              \
+            return name##_loop(fold, (const void *[]){operands[0], operands[1]}, 2, i, by);        \
+        return name##_loop(fold, operands, fold->operand_count, i, by);                            \
+    }
+#define DEFINE_STORE(name, lanes, tree, out, leave)                                                \
+    DEFINE_LOOP(name##_loop, lanes, tree, out, leave)                                              \
+    static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
+    {                                                                                              \
+        return name##_loop(fold, fold->operands, 1, i, by);                                        \
+    }
 
 #endif
