@@ -17,6 +17,7 @@ enum fab_method_traits {
     FAB_BY_COLUMN = 1 << 8,       /* as in struct fab_plan */
     FAB_AGGREGATES = 1 << 9,      /* its steps are only the fall-back from an aggregate step */
     FAB_BORROWS = 1 << 10,        /* it has the variant FAB_LENT, for even counts */
+    FAB_DELIVERS = 1 << 11,       /* and FAB_LENT_BOTH too */
 };
 
 /* The most scratch that a plan may take: this many slots, or with FAB_HOLDS_ALL or staging this
@@ -47,20 +48,24 @@ static inline bool fab_method_holds_all(const struct fab_method *method,
            (method->collective == FAB_ALLTOALL && in_place);
 }
 
-/* An alltoall in place would overwrite blocks that are still on loan. */
-static inline bool fab_method_borrows(const struct fab_method *method,
-                                      const struct fab_problem *problem, bool in_place)
-{
-    return (method->traits & FAB_BORROWS) && !problem->uneven &&
-           !(method->collective == FAB_ALLTOALL && in_place);
-}
-
 static inline int fab_method_segments(const struct fab_method *method,
                                       const struct fab_problem *problem)
 {
     if (!fab_collective_is_vector(problem->collective))
         return fab_problem_members(problem);
     return method->segments ? method->segments(problem) : 1;
+}
+
+/* The most that its plans borrow. An alltoall in place would overwrite blocks that are still on
+ * loan, and ranks can share the work on a vector only if each has a segment. */
+static inline enum fab_offer fab_method_borrows(const struct fab_method *method,
+                                                const struct fab_problem *problem, bool in_place)
+{
+    if (!(method->traits & FAB_BORROWS) || problem->uneven ||
+        (method->collective == FAB_ALLTOALL && in_place) ||
+        fab_method_segments(method, problem) < fab_problem_members(problem))
+        return FAB_LENDS_NOTHING;
+    return method->traits & FAB_DELIVERS ? FAB_LENDS_BOTH : FAB_LENDS_INPUT;
 }
 
 #endif

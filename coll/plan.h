@@ -32,7 +32,11 @@ enum fab_memory {
     FAB_SCRATCH, /* private slots, each the size of one block's slice */
     FAB_BOARD,   /* such slots in shared memory: each rank writes its own row and reads any */
     FAB_LOAN,    /* the input of the rank in `row`, read in place; if `packed`, its block `base` */
+    FAB_LOANED_OUTPUT, /* the output of the rank in `row`, written in place */
 };
+
+/* Which of its buffers a rank lets the others of its host use. Each includes the one before. */
+enum fab_offer { FAB_LENDS_NOTHING, FAB_LENDS_INPUT, FAB_LENDS_BOTH, FAB_OFFERS };
 
 /* Where blocks lie. In slots, block b is b - origin slots after `base`, going round; or, if
  * `packed`, the span's blocks simply follow each other from `base`. */
@@ -61,8 +65,8 @@ enum fab_step_kind {
     FAB_EXCHANGE,
     /* A local `move`: a copy, or with `with` a reduction. */
     FAB_MOVE,
-    /* Reduces the first `operands` rows of `from`, as the rank tree, into `into` and `copy`.
-     * `with` stands in for row `own_row`. */
+    /* Reduces the first `operands` rows of `from`, as the rank tree, into `into` and into `copies`
+     * repeats of `copy`. `with` stands in for row `own_row`. */
     FAB_FOLD,
     /* Elements to partials and back, around the steps of a staged reduction. */
     FAB_LOAD,
@@ -71,8 +75,8 @@ enum fab_step_kind {
     FAB_SIGNAL,
     /* Waits until each row in `move.peer`, but for its own, has reached `phase`. */
     FAB_AWAIT,
-    /* Once all rows have signalled: goes on if each lends its input and none has failed to read
-     * one, and else starts the usual plan. */
+    /* Once all rows have signalled: goes on if each lends what the plan borrows and none has failed
+     * to read a loan. Otherwise it starts a plan that borrows less. */
     FAB_BORROW,
     /* The collective itself, among all peers, done by aggregators: `send` is this rank's operand
      * and `receive` the result, and either may be nowhere. The plan then goes on at `fallback_end`,
@@ -89,7 +93,7 @@ struct fab_step {
     bool serial;
     bool independent; /* a copy of one block that the step before neither reads nor writes */
     int phase;
-    int operands, own_row;
+    int operands, own_row, copies;
     struct fab_area copy;
     struct fab_move send;
     union {
@@ -101,8 +105,9 @@ struct fab_step {
 /* A method may have several plans for one call, and each slice takes one of them. */
 enum fab_variant {
     FAB_USUAL,
-    FAB_ODD,  /* for every other slice */
-    FAB_LENT, /* if every rank's input lies where its neighbours can read it */
+    FAB_ODD,       /* for every other slice */
+    FAB_LENT,      /* if every rank's input lies where its neighbours can read it */
+    FAB_LENT_BOTH, /* and its output where they can write it */
     FAB_VARIANTS
 };
 
@@ -113,9 +118,9 @@ struct fab_plan {
     int host_column; /* if not negative, peer h is this local index on host h */
     bool staged;     /* scratch, the board and messages hold partials */
     bool uses_board;
-    bool borrows;
     bool fans_in; /* several ranks may send to one at once; the same on all that send or receive */
     bool out_of_memory;
+    enum fab_offer borrows;
     int blocks;
     int scratch_slots;
     int fallback_end; /* 0 if there is no aggregate step */
@@ -130,6 +135,11 @@ static inline int fab_walk_at(struct fab_walk walk, int repeat)
     if (repeat == 0 || walk.stride == 0)
         return walk.first;
     return fab_wrap(walk.first + (int64_t)repeat * walk.stride, walk.modulus);
+}
+
+static inline enum fab_variant fab_variant_for(enum fab_offer offer)
+{
+    return offer == FAB_LENDS_BOTH ? FAB_LENT_BOTH : offer ? FAB_LENT : FAB_USUAL;
 }
 
 /* The rank that block or member `index` stands for. */

@@ -55,7 +55,7 @@ static bool is_pulled(const struct fab_method *method, const struct fab_problem 
            machine->single_copy && machine->one_cache &&
            fab_min(problem->bytes, FAB_SLICE_BYTES / blocks) >=
                (machine->crowding > 1 ? PULLED_BYTES_LEAST_CROWDED : PULLED_BYTES_LEAST) &&
-           problem->bytes < fab_streamed_bytes(problem) / blocks;
+           !fab_output_is_streamed(problem, in_place);
 }
 
 struct fab_slicing fab_slicing_for(const struct fab_method *method,

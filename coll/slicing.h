@@ -23,6 +23,9 @@
 #define FAB_AGGREGATE_BYTES (256 * FAB_KIB)
 #define FAB_PIECE_BYTES     (32 * FAB_KIB)
 
+/* Lending less would gain nothing. */
+#define FAB_LENT_BYTES_LEAST (4 * FAB_KIB)
+
 enum { FAB_AGGREGATE_MEMBERS_MAX = 4096 };
 
 /* What several ranks together may have on the way to one, on each of its rails. */
@@ -40,9 +43,12 @@ struct fab_slicing {
     bool pulled;       /* inputs are lent wherever they lie, for the kernel to copy */
 };
 
-static inline size_t fab_streamed_bytes(const struct fab_problem *problem)
+/* Whether one host's output is too long to stay in the cache, and is not read again. */
+static inline bool fab_output_is_streamed(const struct fab_problem *problem, bool in_place)
 {
-    return FAB_CACHED_BYTES / fab_max(problem->machine.crowding, 1);
+    size_t blocks = fab_collectives[problem->collective].blocks_out ? problem->layout->size : 1;
+    return !in_place &&
+           problem->bytes >= FAB_CACHED_BYTES / fab_max(problem->machine.crowding, 1) / blocks;
 }
 
 /* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */

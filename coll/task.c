@@ -69,6 +69,11 @@ struct fab_area fab_loan(const struct fab_task *task)
     return (struct fab_area){FAB_LOAN, .row = fab_board(task).row};
 }
 
+struct fab_area fab_loaned_output(const struct fab_task *task)
+{
+    return (struct fab_area){FAB_LOANED_OUTPUT, .row = fab_board(task).row};
+}
+
 struct fab_area fab_rows(struct fab_area area, int first, int stride)
 {
     area.row = fab_walk(first, stride, area.row.modulus);
@@ -158,8 +163,9 @@ void fab_add_fold(const struct fab_task *task, struct fab_span blocks, struct fa
     int own_row = rows.memory == FAB_BOARD ? fab_board(task).row.first : task->me;
     struct fab_move move = fab_local(blocks, fab_rows(rows, 0, 1), into);
     move.with = task->in;
+    int copies = copy.row.stride ? task->size - 1 : copy.memory != FAB_NOWHERE;
     fab_add_step(task, (struct fab_step){FAB_FOLD, 1, .operands = operands, .own_row = own_row,
-                                         .copy = copy, .move = move});
+                                         .copies = copies, .copy = copy, .move = move});
 }
 
 void fab_add_lone_fold(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
@@ -183,7 +189,7 @@ void fab_add_await(const struct fab_task *task, int phase, int first_row, int ro
 void fab_add_borrow(const struct fab_task *task)
 {
     fab_add_step(task, (struct fab_step){FAB_BORROW, .repeats = 1});
-    task->plan->borrows = true;
+    task->plan->borrows = task->variant == FAB_LENT_BOTH ? FAB_LENDS_BOTH : FAB_LENDS_INPUT;
 }
 
 void fab_add_aggregate(const struct fab_task *task, bool aggregates)

@@ -42,8 +42,9 @@ struct fab_area fab_scratch_rows(const struct fab_task *task, int rows);
 /* This rank's row of the board, until told otherwise. */
 struct fab_area fab_board(const struct fab_task *task);
 
-/* The input of this rank, and with fab_rows() that of any on its host. */
+/* The input and the output of this rank, and with fab_rows() those of any on its host. */
 struct fab_area fab_loan(const struct fab_task *task);
+struct fab_area fab_loaned_output(const struct fab_task *task);
 
 /* The same area in row `first`, and `stride` rows on at each repeat. */
 struct fab_area fab_rows(struct fab_area area, int first, int stride);
@@ -73,8 +74,8 @@ void fab_add_move(const struct fab_task *task, int repeats, struct fab_move move
 /* Copies from `in` to `out`, unless in place. */
 void fab_add_pass_through(const struct fab_task *task, struct fab_span blocks);
 
-/* Folds `operands` rows into `into` and, unless it is FAB_NO_AREA, `copy`. This rank's own row
- * is taken from `in`. */
+/* Folds `operands` rows into `into` and, unless it is FAB_NO_AREA, `copy`. If that has a stride, it
+ * stands for all the other members' rows. This rank's own row is taken from `in`. */
 void fab_add_fold(const struct fab_task *task, struct fab_span blocks, struct fab_area rows,
                   int operands, struct fab_area into, struct fab_area copy);
 

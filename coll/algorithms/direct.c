@@ -8,8 +8,10 @@
  *   by a leader   the least work in all, when crowded    2 a + n flags + n m c
  *
  * Where every rank can lend its input, that is not posted: the others read it where it lies, and
- * its owner waits until they have. */
+ * its owner waits until they have. Where all lend their outputs too, each delivers its share of an
+ * allreduce straight into them. */
 #include "coll/algorithms/algorithms.h"
+#include "coll/slicing.h"
 
 /* Ranks may give up on loans even after reading some, so posting comes later than both. */
 enum { OFFERED = 1, DONE_READING, POSTED, REDUCED };
@@ -18,6 +20,9 @@ enum { OFFERED = 1, DONE_READING, POSTED, REDUCED };
  * meeting is cheap among a few ranks with a core each, so their blocks stay shorter still. */
 #define CACHED_SLICE_BYTES (512 * FAB_KIB)
 #define CACHED_BLOCK_BYTES (64 * FAB_KIB)
+
+/* A share must be worth the second time that its rank gets a crowded core. */
+#define CROWDED_SHARE_BYTES_LEAST (16 * FAB_KIB)
 
 static struct fab_area row_of(const struct fab_task *task, int member)
 {
@@ -41,7 +46,7 @@ static void await_others(const struct fab_task *task, int phase)
 
 static bool borrows(const struct fab_task *task)
 {
-    return task->variant == FAB_LENT;
+    return task->variant == FAB_LENT || task->variant == FAB_LENT_BOTH;
 }
 
 static void post(const struct fab_task *task, struct fab_span blocks, struct fab_area from)
@@ -119,8 +124,20 @@ static void build_by_leader(const struct fab_task *task)
     }
 }
 
+static void build_by_delivery(const struct fab_task *task)
+{
+    fab_add_signal(task, OFFERED);
+    fold(task, own_segment(task), task->out, fab_rows(fab_loaned_output(task), task->me + 1, 1));
+    fab_add_signal(task, REDUCED);
+    await_others(task, REDUCED);
+}
+
 static void build_in_shares(const struct fab_task *task)
 {
+    if (task->variant == FAB_LENT_BOTH) {
+        build_by_delivery(task);
+        return;
+    }
     bool wanted = task->problem->collective == FAB_ALLREDUCE || task->me == task->root;
     /* With no posts in the rows, results share a slot, so that trading banks still pays. */
     struct fab_area results = fab_board(task);
@@ -132,6 +149,30 @@ static void build_in_shares(const struct fab_task *task)
         await_others(task, REDUCED);
         collect(task, results);
     }
+}
+
+/* The choice of a method cannot know of loans, with which shares are the least work by far. So the
+ * other two turn to them, if the vector is long enough to be given a segment for each rank. */
+static void build_short(const struct fab_task *task)
+{
+    (borrows(task) ? build_in_shares : build_by_everyone)(task);
+}
+
+static int segments_of_short(const struct fab_problem *problem)
+{
+    return problem->bytes >= FAB_LENT_BYTES_LEAST ? fab_problem_members(problem) : 1;
+}
+
+static void build_crowded(const struct fab_task *task)
+{
+    (borrows(task) ? build_in_shares : build_by_leader)(task);
+}
+
+static int segments_of_crowded(const struct fab_problem *problem)
+{
+    int members = fab_problem_members(problem);
+    size_t share = fab_min(problem->bytes, CACHED_SLICE_BYTES) / members;
+    return problem->machine.crowding > 1 && share >= CROWDED_SHARE_BYTES_LEAST ? members : 1;
 }
 
 static void build_reduce_scatter(const struct fab_task *task)
@@ -258,14 +299,15 @@ static fab_cost cost_with_root(const struct fab_problem *problem)
     return fab_cost_on_board(problem, (struct fab_effort){1, 1, total, 1, 1, each, false});
 }
 
-#define MOVES (FAB_ON_ONE_HOST | FAB_HOLDS_ALL)
-#define FOLDS (MOVES | FAB_KEEPS_ORDER | FAB_FOLDS_ONCE)
+#define MOVES      (FAB_ON_ONE_HOST | FAB_HOLDS_ALL)
+#define FOLDS      (MOVES | FAB_KEEPS_ORDER | FAB_FOLDS_ONCE)
+#define LENDS_BOTH (FAB_BORROWS | FAB_DELIVERS)
 
 static const struct fab_method methods[] = {
-    {FAB_ALLREDUCE, build_by_everyone, cost_by_everyone, FOLDS, NULL, chunk},
-    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS | FAB_BORROWS, fab_problem_members,
+    {FAB_ALLREDUCE, build_short, cost_by_everyone, FOLDS | LENDS_BOTH, segments_of_short, chunk},
+    {FAB_ALLREDUCE, build_in_shares, cost_in_shares, FOLDS | LENDS_BOTH, fab_problem_members,
      chunk},
-    {FAB_ALLREDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
+    {FAB_ALLREDUCE, build_crowded, cost_by_leader, FOLDS | LENDS_BOTH, segments_of_crowded, chunk},
     {FAB_REDUCE, build_by_leader, cost_by_leader, FOLDS, NULL, chunk},
     {FAB_REDUCE, build_in_shares, cost_in_shares, FOLDS, fab_problem_members, chunk},
     {FAB_BARRIER, build_by_everyone, cost_by_everyone, MOVES, NULL, chunk},

@@ -66,7 +66,7 @@ static void fold(struct fab_world *world, const struct fab_step *step, struct fa
     }
     struct fab_symbol result = fab_symbol_fold(world->operands, step->operands);
     fab_world_write(world, &step->move.into, access, result);
-    if (step->copy.memory != FAB_NOWHERE)
+    for (access.repeat = 0; access.repeat < step->copies; access.repeat++)
         fab_world_write(world, &step->copy, access, result);
 }
 

@@ -6,6 +6,7 @@
  *   nothing deadlocks, and every message is the length that its receiver expects;
  *   nothing is read before it is written or overwritten while in flight, whatever the timing;
  *   the board is read only after its writer's signal, and not rewritten after that signal;
+ *   lent buffers are used only between two signals, and no other rank touches what one delivers;
  *   scratch stays within what slicing allows for. */
 #ifndef FAB_COLL_CHECK_CHECK_H
 #define FAB_COLL_CHECK_CHECK_H

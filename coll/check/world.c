@@ -135,11 +135,11 @@ static struct fab_cell *find_cell(struct fab_world *world, const struct fab_area
     int slot = fab_area_slot(actor->plan, area, access.block, access.index) + row * area->row_slots;
     enum fab_memory memory = area->memory;
     int block = access.block;
-    if ((memory == FAB_BOARD || memory == FAB_LOAN) &&
+    if ((memory == FAB_BOARD || memory == FAB_LOAN || memory == FAB_LOANED_OUTPUT) &&
         row < fab_layout_local_size(layout, actor->rank)) {
         *owner = &world->actors[fab_layout_local_ranks(layout, actor->rank)[row]];
         block = memory == FAB_LOAN && area->packed ? area->base : block;
-        memory = memory == FAB_LOAN ? FAB_INPUT : memory;
+        memory = memory == FAB_LOAN ? FAB_INPUT : memory == FAB_BOARD ? FAB_BOARD : FAB_OUTPUT;
     } else if (memory == FAB_BOARD) {
         memory = FAB_NOWHERE;
     }
@@ -162,6 +162,23 @@ static struct fab_cell *find_cell(struct fab_world *world, const struct fab_area
     return NULL;
 }
 
+static void note_user(struct fab_world *world, struct fab_cell *cell, struct fab_access access)
+{
+    cell->has_more_users |= cell->user && cell->user != access.actor;
+    cell->user = access.actor;
+    if (cell->delivered && cell->has_more_users)
+        fab_world_object(world, access.actor, "shares block %d with a rank that delivers it",
+                         access.block);
+}
+
+/* The owner must see the actor's next signal before it goes on. */
+static void note_loan(const struct fab_world *world, const struct fab_actor *actor,
+                      struct fab_actor *owner)
+{
+    owner->signals_owed[fab_layout_local_index(world->problem->layout, actor->rank)] =
+        actor->signals + 1;
+}
+
 struct fab_symbol fab_world_read(struct fab_world *world, const struct fab_area *area,
                                  struct fab_access access)
 {
@@ -178,9 +195,9 @@ struct fab_symbol fab_world_read(struct fab_world *world, const struct fab_area 
                          owner->rank);
     if (owner != actor && area->memory == FAB_LOAN) {
         cell->borrowed = true;
-        owner->signals_owed[fab_layout_local_index(world->problem->layout, actor->rank)] =
-            actor->signals + 1;
+        note_loan(world, actor, owner);
     }
+    note_user(world, cell, access);
     if (cell->symbol.parts == 0)
         fab_world_object(world, actor, "reads block %d before it is written", access.block);
     if (cell->symbol.length != length_of(world, user_block(world, actor, access.block)))
@@ -211,11 +228,20 @@ void fab_world_write(struct fab_world *world, const struct fab_area *area, struc
     if (!cell)
         return;
 
-    if (owner != actor || area->memory == FAB_INPUT)
+    bool delivers = area->memory == FAB_LOANED_OUTPUT && actor->plan->borrows == FAB_LENDS_BOTH;
+    if ((owner != actor && !delivers) || area->memory == FAB_INPUT)
         fab_world_object(world, actor, "writes to memory that it may only read");
+    if (delivers) {
+        if (actor->signals_seen[fab_walk_at(area->row, access.repeat)] == 0)
+            fab_world_object(world, actor, "delivers to rank %d without awaiting its signal",
+                             owner->rank);
+        cell->delivered = true;
+        note_loan(world, actor, owner);
+    }
+    note_user(world, cell, access);
     bool spoils_input = area->memory == FAB_OUTPUT && world->in_place &&
                         world->problem->collective == FAB_REDUCE_SCATTER;
-    if ((cell->borrowed || spoils_input) && has_loans_out(world, actor))
+    if (((cell->borrowed && !delivers) || spoils_input) && has_loans_out(world, actor))
         fab_world_object(world, actor, "overwrites block %d while it is on loan", access.block);
     if (area->memory == FAB_BOARD && cell->symbol.parts != 0 &&
         cell->signals_before < actor->signals)
@@ -292,7 +318,7 @@ void fab_world_judge(struct fab_world *world)
 {
     for (struct fab_actor *actor = world->actors; actor < world->actors + world->size; actor++)
         if (has_loans_out(world, actor))
-            fab_world_object(world, actor, "may return while its input is on loan");
+            fab_world_object(world, actor, "may return while a buffer is on loan");
     if (world->problem->collective != FAB_BARRIER) {
         for (int block = 0; block < world->blocks; block++)
             judge_block(world, block);

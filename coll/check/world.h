@@ -12,6 +12,9 @@ struct fab_cell {
     uint64_t sent_in, received_in;
     int signals_before; /* on the board: its owner's signals when it was written */
     bool borrowed;
+    /* A cell that another rank writes must be left to that rank alone. */
+    const struct fab_actor *user;
+    bool has_more_users, delivered;
 };
 
 enum { FAB_PHASES = 1 << FAB_PHASE_BITS };

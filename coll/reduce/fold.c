@@ -14,7 +14,8 @@ static void run_widest_first(const struct fab_reduction *reduction, enum fab_sta
                              const struct fab_fold *fold)
 {
     size_t done = 0;
-    for (const struct fab_isa *isa = reduction->isa; isa && done < fold->count; isa = isa->narrower)
+    for (const struct fab_isa *isa = reduction->isa;
+         isa && fold->count - done >= FEWEST_FOR_VECTORS; isa = isa->narrower)
         done = (*isa->kernels)[reduction->dtype][reduction->op][stage](fold, done,
                                                                        &reduction->average);
     if (done < fold->count)
@@ -140,15 +141,18 @@ void fab_reduction_fold_elements(const struct fab_reduction *reduction, const st
 /* An ordinary store would first read its line from memory. So each block is folded into the cache,
  * and streamed out from there. */
 void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
-                                   const struct fab_fold *fold)
+                                   const struct fab_fold *fold, void *const *others,
+                                   int other_count)
 {
+    size_t element = reduction->element_bytes, bytes = fold->count * element;
     if (reduction->custom || fold->operand_count > FAB_KERNEL_OPERANDS) {
         fold_in_blocks(reduction, FAB_STAGE_WHOLE, fold);
+        for (int i = 0; i < other_count; i++)
+            fab_copy(others[i], fold->result, bytes, true);
         return;
     }
     _Alignas(FAB_CACHE_LINE) char block[STREAMED_BLOCK_BYTES];
     const void *operands[FAB_KERNEL_OPERANDS];
-    size_t element = reduction->element_bytes, bytes = fold->count * element;
     for (size_t done = 0, length; done < bytes; done += length) {
         char *result = (char *)fold->result + done;
         length = fab_min(sizeof block - (uintptr_t)result % FAB_CACHE_LINE, bytes - done);
@@ -159,6 +163,8 @@ void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
             &(struct fab_fold){cached, NULL, operands, fold->operand_count, length / element,
                                bytes - done});
         fab_stream(result, cached, length);
+        for (int i = 0; i < other_count; i++)
+            fab_stream((char *)others[i] + done, cached, length);
     }
     fab_stream_end();
 }

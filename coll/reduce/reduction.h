@@ -85,8 +85,10 @@ void fab_reduction_fold_partials(const struct fab_reduction *reduction,
 void fab_reduction_fold_elements(const struct fab_reduction *reduction,
                                  const struct fab_fold *fold);
 
-/* The same where the cache will have lost `result` before anybody reads it. */
+/* The same where the cache will have lost `result` before anybody reads it. It also goes to so many
+ * `others` of that kind, while `copy` stays in the cache. */
 void fab_reduction_fold_past_cache(const struct fab_reduction *reduction,
-                                   const struct fab_fold *fold);
+                                   const struct fab_fold *fold, void *const *others,
+                                   int other_count);
 
 #endif

@@ -91,7 +91,8 @@ static fab_status create_world(struct fab_engine *engine, fab_comm **world)
     int size = engine->net.size;
     FAB_TRY(fab_health_open(engine));
     engine->operands = malloc(size * sizeof *engine->operands);
-    int *members = engine->operands ? malloc(size * sizeof *members) : NULL;
+    engine->copies = malloc(size * sizeof *engine->copies);
+    int *members = engine->operands && engine->copies ? malloc(size * sizeof *members) : NULL;
     if (!members)
         return fab_fail_memory("the world communicator");
     for (int rank = 0; rank < size; rank++)
@@ -152,6 +153,7 @@ static void destroy(struct fab_engine *engine)
         free(engine->spare_scratch[i].memory);
     fab_recorder_close(&engine->recorder);
     free(engine->operands);
+    free(engine->copies);
     fab_tuning_destroy(&engine->tuning);
     free(engine);
 }

@@ -2,11 +2,10 @@
 
 #include "runtime/os/cpu.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 enum { PAGE_BYTES = 4096 };
-
-#define LONG_ROW_BYTES (FAB_LONG_BANKS * FAB_SLICE_BYTES)
 
 struct fab_board_failure {
     _Alignas(2 * FAB_CACHE_LINE) atomic_bool claimed;
@@ -49,9 +48,9 @@ fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_l
         board->bells[row] = fab_layout_local_index(&net->roster.layout, board->ranks[row]);
     }
 
-    board->segment =
-        (struct fab_segment){id, long_banks_offset(rows) + fab_round_up(rows, 2) * LONG_ROW_BYTES,
-                             board->ranks[0], .sharers = rows};
+    board->segment = (struct fab_segment){
+        id, long_banks_offset(rows) + fab_round_up(rows, 2) * fab_board_row_bytes(FAB_SLICE_BYTES),
+        board->ranks[0], .sharers = rows};
     fab_segment_request(net, &board->segment);
     *created = board;
     return FAB_OK;
@@ -64,6 +63,19 @@ void fab_board_destroy(struct fab_board *board)
     free(board);
 }
 
+static void make_pen(struct fab_tally *tally)
+{
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(&tally->pen, &attributes);
+    pthread_mutexattr_destroy(&attributes);
+    atomic_store(&tally->has_pen, true);
+    /* It pairs with that of a recall: either the pen is seen there, or the recall here. */
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
 static bool furnish(struct fab_board *board)
 {
     char *memory = board->segment.memory;
@@ -73,12 +85,14 @@ static bool furnish(struct fab_board *board)
     board->tallies = (void *)(board->failure + 1);
     board->short_banks = (void *)(memory + short_banks_offset(board->rows));
     board->long_banks = memory + long_banks_offset(board->rows);
+    make_pen(&board->tallies[board->row]);
     return true;
 }
 
-/* Returns a row that has finished fewer than `needed` turns, or -1. */
-static int find_laggard(struct fab_board *board, uint64_t needed)
+int fab_board_find_laggard(struct fab_board *board, uint64_t needed)
 {
+    if (!board->tallies && !furnish(board))
+        return 0;
     uint64_t least = UINT64_MAX;
     board->seen_finished[board->row] = board->finished;
     for (int row = 0; row < board->rows; row++) {
@@ -94,33 +108,13 @@ static int find_laggard(struct fab_board *board, uint64_t needed)
     return -1;
 }
 
-int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, struct fab_turn *turn)
+void fab_board_look_ahead(const struct fab_board *board, const struct fab_turn *turn, size_t bytes)
 {
-    if (!board->tallies && !furnish(board))
-        return 0;
-
-    bool is_short = bytes <= sizeof board->short_banks->data;
-    uint64_t banks = is_short ? FAB_SHORT_BANKS : board->long_banks_used;
-    if (number >= board->all_finished + banks) {
-        int laggard = find_laggard(board, number + 1 - banks);
-        if (laggard >= 0)
-            return laggard;
-    }
-
-    /* Readers of its last use still share a later turn's bank. Take it back before it is urgent. */
     const struct fab_short_bank *later =
-        board->short_banks + (number + 2) % FAB_SHORT_BANKS * board->rows + board->row;
-    size_t used = sizeof later->flag + (is_short ? bytes : 0);
+        board->short_banks + (turn->number + 2) % FAB_SHORT_BANKS * board->rows + board->row;
+    size_t used = sizeof later->flag + (fab_board_bank_is_short(bytes) ? bytes : 0);
     for (size_t offset = 0; offset < used; offset += FAB_CACHE_LINE)
         fab_cpu_prefetch_to_write((const char *)later + offset);
-
-    turn->number = number;
-    turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
-    turn->data =
-        is_short ? turn->banks->data : board->long_banks + (number & (banks - 1)) * FAB_SLICE_BYTES;
-    turn->traded = !is_short && (number & banks);
-    turn->row_bytes = is_short ? sizeof *turn->banks : LONG_ROW_BYTES;
-    return -1;
 }
 
 void fab_board_finish(struct fab_board *board, const struct fab_turn *turn)
@@ -162,6 +156,42 @@ int fab_board_find_recall(const struct fab_board *board)
 {
     atomic_thread_fence(memory_order_acquire);
     return atomic_load_explicit(&board->failure->recaller, memory_order_relaxed) - 1;
+}
+
+static bool holds_pen(pthread_mutex_t *pen, int result)
+{
+    return result == 0 || (result == EOWNERDEAD && pthread_mutex_consistent(pen) == 0);
+}
+
+/* Others take the pen only after a recall, which the pen then orders before the look here. */
+bool fab_board_take_pen(struct fab_board *board)
+{
+    pthread_mutex_t *pen = &board->tallies[board->row].pen;
+    if (!holds_pen(pen, pthread_mutex_trylock(pen)))
+        return false;
+    if (fab_board_find_recall(board) < 0)
+        return true;
+    pthread_mutex_unlock(pen);
+    return false;
+}
+
+void fab_board_drop_pen(struct fab_board *board)
+{
+    pthread_mutex_unlock(&board->tallies[board->row].pen);
+}
+
+int fab_board_find_writer(struct fab_board *board, int64_t deadline)
+{
+    struct timespec until = {deadline / FAB_SECOND, deadline % FAB_SECOND};
+    for (int row = 0; board->tallies && row < board->rows; row++) {
+        pthread_mutex_t *pen = &board->tallies[row].pen;
+        if (!atomic_load(&board->tallies[row].has_pen))
+            continue;
+        if (!holds_pen(pen, pthread_mutex_clocklock(pen, CLOCK_MONOTONIC, &until)))
+            return row;
+        pthread_mutex_unlock(pen);
+    }
+    return -1;
 }
 
 const struct fab_flag *fab_board_last_flag(const struct fab_board *board, int rank)

@@ -14,20 +14,25 @@
 #include "runtime/engine/health/state.h"
 #include "runtime/net/segment.h"
 
+#include <pthread.h>
+
 enum { FAB_SHORT_BANKS = 16, FAB_LONG_BANKS = 4 };
 
 struct fab_flag {
     _Atomic uint64_t stamp; /* turn << FAB_PHASE_BITS | phase */
     uint32_t call;
-    uint16_t lag; /* the turn, less the turns that the owner had finished */
-    bool lends;
+    uint16_t lag;  /* the turn, less the turns that the owner had finished */
+    uint8_t lends; /* an enum fab_offer */
     struct fab_signature signature;
 };
 
 /* Where an input lies: at an offset in the commons, or at an address in a process. */
 struct fab_loan {
     uint64_t place;
-    uint64_t process_space;
+    union {
+        uint64_t process_space;
+        uint64_t output_place; /* in the commons, if the output is lent too */
+    };
     int32_t process; /* 0 for the commons */
 };
 
@@ -45,6 +50,9 @@ struct fab_short_bank {
 /* Apart by two lines, because processors fetch lines in pairs. */
 struct fab_tally {
     _Alignas(2 * FAB_CACHE_LINE) _Atomic uint64_t finished;
+    /* The row holds it while it writes to lent outputs. It is robust, so a death frees it. */
+    pthread_mutex_t pen;
+    atomic_bool has_pen;
 };
 
 struct fab_board {
@@ -85,9 +93,44 @@ fab_status fab_board_create(struct fab_net *net, uint64_t id, const struct fab_l
                             const int *members, int rank, struct fab_board **created);
 void fab_board_destroy(struct fab_board *board);
 
+static inline bool fab_board_bank_is_short(size_t bytes)
+{
+    return bytes <= sizeof((struct fab_short_bank *)NULL)->data;
+}
+
+static inline size_t fab_board_row_bytes(size_t bytes)
+{
+    return fab_board_bank_is_short(bytes) ? sizeof(struct fab_short_bank)
+                                          : FAB_LONG_BANKS * FAB_SLICE_BYTES;
+}
+
+/* Returns a row that has finished fewer than `needed` turns, or -1. */
+int fab_board_find_laggard(struct fab_board *board, uint64_t needed);
+
 /* Returns -1 if the turn, with up to `bytes` in a row, has begun; else the row that it waits for.
  * If the board itself cannot be had, its segment's status says so. */
-int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes, struct fab_turn *turn);
+static inline int fab_board_begin(struct fab_board *board, uint64_t number, size_t bytes,
+                                  struct fab_turn *turn)
+{
+    bool is_short = fab_board_bank_is_short(bytes);
+    uint64_t banks = is_short ? FAB_SHORT_BANKS : board->long_banks_used;
+    if (number >= board->all_finished + banks || !board->tallies) {
+        int laggard = fab_board_find_laggard(board, number + 1 - fab_min(banks, number + 1));
+        if (laggard >= 0)
+            return laggard;
+    }
+    turn->number = number;
+    turn->banks = board->short_banks + number % FAB_SHORT_BANKS * board->rows;
+    turn->data =
+        is_short ? turn->banks->data : board->long_banks + (number & (banks - 1)) * FAB_SLICE_BYTES;
+    turn->traded = !is_short && (number & banks);
+    turn->row_bytes = fab_board_row_bytes(bytes);
+    return -1;
+}
+
+/* Readers of its last use still share a later turn's bank. Takes it back before that is urgent. */
+void fab_board_look_ahead(const struct fab_board *board, const struct fab_turn *turn, size_t bytes);
+
 void fab_board_finish(struct fab_board *board, const struct fab_turn *turn);
 
 /* The first cause of failure stays for all the rows to read. NULL while there is none. */
@@ -106,6 +149,14 @@ bool fab_board_was_declined(const struct fab_board *board);
 void fab_board_recall(struct fab_board *board);
 int fab_board_find_recall(const struct fab_board *board);
 
+/* Writes to lent outputs go between these two, in one thread. The first fails after a recall. */
+bool fab_board_take_pen(struct fab_board *board);
+void fab_board_drop_pen(struct fab_board *board);
+
+/* After a recall: waits until no row writes any more, or returns one that still may at `deadline`.
+ */
+int fab_board_find_writer(struct fab_board *board, int64_t deadline);
+
 static inline void fab_board_announce(const struct fab_board *board)
 {
     fab_belfry_announce(board->net->belfry, board->net->bell, board->bells, board->rows);
@@ -115,7 +166,7 @@ static inline void fab_board_announce(const struct fab_board *board)
 static inline struct fab_short_bank *fab_board_fill_flag(struct fab_board *board,
                                                          const struct fab_turn *turn, uint32_t call,
                                                          const struct fab_signature *signature,
-                                                         bool lends)
+                                                         enum fab_offer lends)
 {
     struct fab_short_bank *bank = &turn->banks[board->row];
     bank->flag.call = call;

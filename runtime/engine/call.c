@@ -168,7 +168,7 @@ static void stop(fab_request *request)
             fab_lane_cancel_aggregate(&call->lanes[i]);
     }
     if (call->lends && call->lanes_left > 0)
-        fab_board_recall(comm->board);
+        fab_loan_recall(call);
     if (call->scratch.memory)
         return_scratch(comm->engine, call->scratch);
 

@@ -32,6 +32,7 @@ struct fab_engine {
     struct fab_list unclaimed; /* messages for communicators that this rank has yet to make */
     struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
     const void **operands; /* room for the widest fold */
+    void **copies;         /* and for all the places of its result */
     struct fab_commons commons;
 
     struct fab_recorder recorder;

@@ -20,21 +20,26 @@ static void fold(const struct fab_lane *lane, const struct fab_step *step, struc
             operands[row] = fab_piece_address(lane, &move->from, row, piece);
     operands[step->own_row] = fab_piece_address(lane, &move->with, 0, piece);
 
-    struct fab_fold job = {
-        .result = fab_piece_address(lane, &move->into, 0, piece),
-        .copy = step->copy.memory == FAB_NOWHERE ? NULL
-                                                 : fab_piece_address(lane, &step->copy, 0, piece),
-        .operands = operands,
-        .operand_count = step->operands,
-        .count = piece.count,
-    };
+    void **copies = lane->call->request.comm->engine->copies;
+    for (int i = 0; i < step->copies; i++)
+        copies[i] = fab_piece_address(lane, &step->copy, i, piece);
+
     const struct fab_schedule *schedule = lane->call->schedule;
+    bool streams = !lane->plan->staged && schedule->streams && move->into.memory == FAB_OUTPUT;
+    int fused = step->copies > 0 && !(streams && step->copy.memory == FAB_LOANED_OUTPUT);
+    struct fab_fold job = {fab_piece_address(lane, &move->into, 0, piece), fused ? copies[0] : NULL,
+                           operands, step->operands, .count = piece.count};
+    if (streams) {
+        fab_reduction_fold_past_cache(&schedule->reduction, &job, copies + fused,
+                                      step->copies - fused);
+        return;
+    }
     if (lane->plan->staged)
         fab_reduction_fold_partials(&schedule->reduction, &job);
-    else if (schedule->streams && move->into.memory == FAB_OUTPUT)
-        fab_reduction_fold_past_cache(&schedule->reduction, &job);
     else
         fab_reduction_fold_elements(&schedule->reduction, &job);
+    for (int i = fused; i < step->copies; i++)
+        fab_copy(copies[i], job.result, piece.count * schedule->unit_bytes, false);
 }
 
 static void apply(const struct fab_lane *lane, const struct fab_step *step, int repeat,
@@ -142,6 +147,9 @@ static enum fab_progress await_rows(struct fab_lane *lane)
 static enum fab_progress signal_phase(struct fab_lane *lane)
 {
     struct fab_board *board = lane->call->request.comm->board;
+    if (lane->has_pen)
+        fab_board_drop_pen(board);
+    lane->has_pen = false;
     if (!lane->signalled)
         fab_meeting_introduce(lane, board);
     /* What was read may be spoilt. The lane stays here until the cause of the recall arrives. */
@@ -155,15 +163,23 @@ static enum fab_progress signal_phase(struct fab_lane *lane)
 static enum fab_progress borrow(struct fab_lane *lane)
 {
     fab_comm *comm = lane->call->request.comm;
-    if (!fab_loans_stand(lane, comm->board)) {
-        lane->plan = &lane->call->schedule->plans[FAB_USUAL];
+    enum fab_offer lent = fab_loans_in_common(lane, comm->board);
+    if (lent < lane->plan->borrows) {
+        lane->plan = &lane->call->schedule->plans[fab_variant_for(lent)];
         lane->step = lane->plan->steps;
         return FAB_MOVED;
     }
-    fab_status status = fab_loans_view(lane, comm);
-    if (status == FAB_OK)
+    fab_status status = fab_loans_view(lane, comm, lent);
+    if (status != FAB_OK) {
+        fab_comm_fail(comm, status);
+        return FAB_STUCK;
+    }
+    if (lent < FAB_LENDS_BOTH)
         return FAB_DONE;
-    fab_comm_fail(comm, status);
+    lane->has_pen = fab_board_take_pen(comm->board);
+    if (lane->has_pen)
+        return FAB_DONE;
+    lane->awaited_row = fab_board_find_recall(comm->board);
     return FAB_STUCK;
 }
 
@@ -195,7 +211,7 @@ void fab_lane_measure(struct fab_lane *lane)
     const struct fab_schedule *schedule = lane->call->schedule;
     const struct fab_slicing *slicing = &schedule->slicing;
     bool odd = schedule->alternates && lane->slice % 2;
-    lane->plan = &schedule->plans[lane->call->lends ? FAB_LENT : odd ? FAB_ODD : FAB_USUAL];
+    lane->plan = &schedule->plans[odd ? FAB_ODD : fab_variant_for(lane->call->lends)];
     lane->chunk = lane->slice + 1 == slicing->slices ? slicing->last_chunk : slicing->chunk;
     lane->slot_bytes = lane->chunk * schedule->unit_bytes;
     lane->start = lane->slice * slicing->chunk * (schedule->is_vector ? lane->plan->blocks : 1);
@@ -212,11 +228,12 @@ static bool begin(struct fab_lane *lane)
                             schedule->board_bytes, &lane->turn);
         if (lane->awaited_row >= 0)
             return false;
+        fab_board_look_ahead(call->request.comm->board, &lane->turn, schedule->board_bytes);
     }
 
     fab_lane_measure(lane);
     lane->step = lane->plan->steps;
-    lane->signalled = lane->unannounced = false;
+    lane->signalled = lane->unannounced = lane->has_pen = false;
     lane->copied = 0;
     lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
     return true;

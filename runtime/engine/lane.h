@@ -41,6 +41,7 @@ struct fab_lane {
 
     struct fab_turn turn;
     bool signalled, unannounced;
+    bool has_pen;    /* only between two steps that cannot wait */
     int awaited;     /* repeats of an await that have passed */
     int awaited_row; /* on the board, or -1 */
 
@@ -63,7 +64,7 @@ struct fab_call {
     bool blocks;
     int steps_done; /* by a routine that had to wait, or else -1 */
 
-    bool lends;
+    enum fab_offer lends;
     struct fab_loan loan;
     uint64_t first_turn, first_offload;
     unsigned transports;

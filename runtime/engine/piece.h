@@ -78,6 +78,8 @@ static inline struct fab_place fab_piece_place(const struct fab_lane *lane,
     place.row = fab_walk_at(area->row, repeat);
     if (area->memory == FAB_LOAN) {
         place.offset = fab_user_offset(lane, &call->input, area->packed ? area->base : piece.block);
+    } else if (area->memory == FAB_LOANED_OUTPUT) {
+        place.offset = fab_user_offset(lane, &call->output, piece.block);
     } else {
         int slot = fab_area_slot(lane->plan, area, piece.block, piece.index);
         place.offset = (place.row * area->row_slots + slot) * lane->slot_bytes;
@@ -93,8 +95,9 @@ static inline char *fab_place_address(const struct fab_lane *lane, struct fab_pl
         return lane->call->input.base + place.offset;
     if (place.memory == FAB_OUTPUT)
         return lane->call->output.base + place.offset;
-    return (place.memory == FAB_LOAN ? fab_loan_address(lane, place.row) : lane->scratch) +
-           place.offset;
+    if (place.memory == FAB_SCRATCH)
+        return lane->scratch + place.offset;
+    return fab_loan_address(lane, place.memory, place.row) + place.offset;
 }
 
 /* Only for a piece that is not empty. */

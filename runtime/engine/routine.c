@@ -17,15 +17,24 @@ enum { PATIENCE = 8 };
 /* Ranks in step may never wait, and yet their receives must be matched. */
 enum { ROUTINES_PER_PASS = 128 };
 
-enum verb { COPY, FOLD, INTRODUCE, SIGNAL, AWAIT, BORROW, CHECK_LOANS, NOTE, END };
+enum verb { COPY, AIM, FOLD, INTRODUCE, SIGNAL, AWAIT, BORROW, RETURN_LOANS, NOTE, END };
+
+/* What differs between runs is where each memory starts. Rows that trade banks move by one, the
+ * even ones up and the odd ones down. Each row has two bases for its loans. */
+enum { INPUT, OUTPUT, EVEN_ROWS, ODD_ROWS, LOANS, BASES = LOANS + 2 * ROWS_MAX, NOWHERE = -1 };
+
+struct spot {
+    ptrdiff_t base;
+    size_t offset;
+};
 
 /* A routine is an array of these, with the operands of its folds after it. */
 struct fab_action {
     enum verb verb;
     int step;
     size_t count; /* bytes to copy, or elements to fold */
-    struct fab_place from, into, copy;
-    const struct fab_place *operands;
+    struct spot from, into, copy;
+    const struct spot *operands;
     int phase, first_row, rows;
 };
 
@@ -34,7 +43,7 @@ struct fab_action {
 struct writer {
     struct fab_lane lane;
     struct fab_action *actions;
-    struct fab_place *operands;
+    struct spot *operands;
     int action_count, operand_count;
     bool introduced, noted;
 };
@@ -47,29 +56,68 @@ static void add(struct writer *writer, struct fab_action action)
     writer->action_count++;
 }
 
-static void add_piece(struct writer *writer, int repeat, struct fab_piece piece)
+static struct spot spot_of(const struct fab_lane *lane, const struct fab_area *area, int repeat,
+                           struct fab_piece piece)
+{
+    struct fab_place place = fab_piece_place(lane, area, repeat, piece);
+    size_t pair_bytes = 2 * fab_board_row_bytes(lane->call->schedule->board_bytes);
+    switch (place.memory) {
+    case FAB_INPUT:
+        return (struct spot){INPUT, place.offset};
+    case FAB_OUTPUT:
+        return (struct spot){OUTPUT, place.offset};
+    case FAB_BOARD:
+        return (struct spot){EVEN_ROWS + place.row % 2, place.row / 2 * pair_bytes + place.offset};
+    case FAB_LOAN:
+    case FAB_LOANED_OUTPUT:
+        return (struct spot){LOANS + 2 * place.row + (place.memory != FAB_LOAN), place.offset};
+    default:
+        return (struct spot){NOWHERE, 0};
+    }
+}
+
+static void add_copy(struct writer *writer, struct fab_piece piece, struct spot from,
+                     struct spot into)
+{
+    size_t bytes = piece.count * writer->lane.call->schedule->unit_bytes;
+    add(writer, (struct fab_action){COPY, .count = bytes, .from = from, .into = into});
+}
+
+/* Its addresses are worked out before the wait for its operands, where that costs no time. */
+static void add_fold(struct writer *writer, struct fab_piece piece)
 {
     const struct fab_lane *lane = &writer->lane;
     const struct fab_step *step = lane->step;
-    struct fab_action action = {.verb = COPY,
-                                .count = piece.count * lane->call->schedule->unit_bytes,
-                                .from = fab_piece_place(lane, &step->move.from, repeat, piece),
-                                .into = fab_piece_place(lane, &step->move.into, repeat, piece)};
-    if (step->kind == FAB_FOLD) {
-        struct fab_place *operands =
-            writer->operands ? writer->operands + writer->operand_count : NULL;
-        for (int row = 0; operands && row < step->operands; row++)
-            operands[row] = row == step->own_row
-                                ? fab_piece_place(lane, &step->move.with, 0, piece)
-                                : fab_piece_place(lane, &step->move.from, row, piece);
-        writer->operand_count += step->operands;
-        action.verb = FOLD;
-        action.count = piece.count;
-        action.copy = fab_piece_place(lane, &step->copy, 0, piece);
-        action.operands = operands;
-        action.rows = step->operands;
+    struct spot *operands = writer->operands ? writer->operands + writer->operand_count : NULL;
+    for (int row = 0; operands && row < step->operands; row++)
+        operands[row] = row == step->own_row ? spot_of(lane, &step->move.with, 0, piece)
+                                             : spot_of(lane, &step->move.from, row, piece);
+    writer->operand_count += step->operands;
+    add(writer, (struct fab_action){AIM, .count = piece.count,
+                                    .into = spot_of(lane, &step->move.into, 0, piece),
+                                    .copy = spot_of(lane, &step->copy, 0, piece),
+                                    .operands = operands, .rows = step->operands});
+    struct fab_action *aim = writer->actions ? &writer->actions[writer->action_count - 1] : NULL;
+    if (aim && aim > writer->actions && aim[-1].verb == AWAIT) {
+        struct fab_action await = aim[-1];
+        aim[-1] = *aim;
+        *aim = await;
     }
-    add(writer, action);
+    add(writer, (struct fab_action){.verb = FOLD});
+    for (int repeat = 1; repeat < step->copies; repeat++)
+        add_copy(writer, piece, spot_of(lane, &step->move.into, 0, piece),
+                 spot_of(lane, &step->copy, repeat, piece));
+}
+
+static void add_piece(struct writer *writer, int repeat, struct fab_piece piece)
+{
+    const struct fab_lane *lane = &writer->lane;
+    const struct fab_move *move = &lane->step->move;
+    if (lane->step->kind == FAB_FOLD)
+        add_fold(writer, piece);
+    else
+        add_copy(writer, piece, spot_of(lane, &move->from, repeat, piece),
+                 spot_of(lane, &move->into, repeat, piece));
 }
 
 static void add_pieces(struct writer *writer)
@@ -87,7 +135,7 @@ static void add_pieces(struct writer *writer)
     }
 }
 
-/* The journal is written while the others' flags are on their way, where it costs no time. */
+/* The books are kept while the others' flags are on their way, where it costs no time. */
 static void add_note(struct writer *writer)
 {
     if (!writer->noted)
@@ -100,7 +148,7 @@ static void add_step(struct writer *writer)
     const struct fab_step *step = writer->lane.step;
     if (step->kind == FAB_SIGNAL) {
         if (writer->introduced && writer->lane.plan->borrows)
-            add(writer, (struct fab_action){.verb = CHECK_LOANS});
+            add(writer, (struct fab_action){.verb = RETURN_LOANS});
         add(writer,
             (struct fab_action){writer->introduced ? SIGNAL : INTRODUCE, .phase = step->phase});
         writer->introduced = true;
@@ -133,7 +181,7 @@ __attribute__((cold, noinline)) static struct fab_action *write_routine(struct f
     struct writer counter = {0};
     add_plan(&counter, call);
     struct fab_action *actions = malloc(counter.action_count * sizeof *actions +
-                                        counter.operand_count * sizeof(struct fab_place));
+                                        counter.operand_count * sizeof(struct spot));
     if (actions)
         add_plan(&(struct writer){.actions = actions,
                                   .operands = (void *)(actions + counter.action_count)},
@@ -156,15 +204,35 @@ __attribute__((cold, noinline)) static bool suits(const struct fab_schedule *sch
 
 /* ---- Running one ---- */
 
-static void fold(const struct fab_lane *lane, const struct fab_action *action,
-                 const void **operands)
+static inline char *address(char *const *bases, struct spot spot)
+{
+    return bases[spot.base] + spot.offset;
+}
+
+static inline void aim(struct fab_fold *job, const struct fab_action *action, char *const *bases,
+                       const void **operands)
 {
     for (int row = 0; row < action->rows; row++)
-        operands[row] = fab_place_address(lane, action->operands[row]);
-    void *copy = action->copy.memory == FAB_NOWHERE ? NULL : fab_place_address(lane, action->copy);
-    fab_reduction_fold_elements(&lane->call->schedule->reduction,
-                                &(struct fab_fold){fab_place_address(lane, action->into), copy,
-                                                   operands, action->rows, .count = action->count});
+        operands[row] = address(bases, action->operands[row]);
+    *job = (struct fab_fold){address(bases, action->into),
+                             action->copy.base == NOWHERE ? NULL : address(bases, action->copy),
+                             operands, action->rows, .count = action->count};
+}
+
+static bool borrow(const struct fab_lane *lane, fab_comm *comm, char **bases)
+{
+    struct fab_board *board = comm->board;
+    enum fab_offer lent = lane->call->lends;
+    if (fab_loans_in_common(lane, board) < lent || fab_loans_view(lane, comm, lent) != FAB_OK)
+        return false;
+    for (int row = 0; row < board->rows; row++) {
+        if (row == board->row)
+            continue;
+        bases[LOANS + 2 * row] = fab_loan_address(lane, FAB_LOAN, row);
+        if (lent == FAB_LENDS_BOTH)
+            bases[LOANS + 2 * row + 1] = fab_loan_address(lane, FAB_LOANED_OUTPUT, row);
+    }
+    return lent < FAB_LENDS_BOTH || fab_board_take_pen(board);
 }
 
 static bool await(const struct fab_lane *lane, const struct fab_action *action,
@@ -192,14 +260,23 @@ static const struct fab_action *perform(const struct fab_action *action, struct 
 {
     struct fab_board *board = comm->board;
     const struct fab_call *call = lane->call;
+    struct fab_fold job;
+    char *bases[BASES];
+    bases[INPUT] = call->input.base;
+    bases[OUTPUT] = call->output.base;
+    bases[EVEN_ROWS] = fab_turn_data(&lane->turn, 0);
+    bases[ODD_ROWS] = fab_turn_data(&lane->turn, 1);
     for (;; action++) {
         switch (action->verb) {
         case COPY:
-            fab_copy(fab_place_address(lane, action->into), fab_place_address(lane, action->from),
-                     action->count, false);
+            fab_copy(address(bases, action->into), address(bases, action->from), action->count,
+                     false);
+            break;
+        case AIM:
+            aim(&job, action, bases, comm->engine->operands);
             break;
         case FOLD:
-            fold(lane, action, comm->engine->operands);
+            fab_reduction_fold_elements(&call->schedule->reduction, &job);
             break;
         case INTRODUCE:
             fab_meeting_introduce(lane, board);
@@ -213,16 +290,19 @@ static const struct fab_action *perform(const struct fab_action *action, struct 
                 return action;
             break;
         case BORROW:
-            if (!fab_loans_stand(lane, board) || fab_loans_view(lane, comm) != FAB_OK)
+            if (!borrow(lane, comm, bases))
                 return action;
             break;
-        case CHECK_LOANS:
+        case RETURN_LOANS:
+            if (call->lends == FAB_LENDS_BOTH)
+                fab_board_drop_pen(board);
             if (fab_board_find_recall(board) >= 0)
                 return action;
             break;
         case NOTE:
             fab_recorder_note(&comm->engine->recorder, &call->schedule->signature, comm->id,
                               (int64_t)comm->calls);
+            fab_board_look_ahead(board, &lane->turn, call->schedule->board_bytes);
             break;
         case END:
             return action;

@@ -33,22 +33,24 @@ static size_t least_loan(const struct fab_problem *problem)
 {
     if (!problem->machine.one_cache)
         return UNCACHED_BYTES;
-    return fab_collective_is_vector(problem->collective) ? FAB_LOT_BYTES_LEAST : 32 * FAB_KIB;
+    return fab_collective_is_vector(problem->collective) ? FAB_LENT_BYTES_LEAST : 32 * FAB_KIB;
 }
 
-_Static_assert(FAB_LOT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
+_Static_assert(FAB_LENT_BYTES_LEAST > sizeof(struct fab_short_bank), "a loan lies over short data");
 
 static fab_status plan_loans(struct fab_schedule *schedule, const struct fab_method *method,
                              const struct fab_problem *problem, int rank)
 {
     const struct fab_shape *shape = &schedule->shape;
-    if (!fab_method_borrows(method, problem, shape->in_place) ||
-        problem->bytes < least_loan(problem))
+    enum fab_offer most = fab_method_borrows(method, problem, shape->in_place);
+    if (most == FAB_LENDS_NOTHING || problem->bytes < least_loan(problem))
         return FAB_OK;
     schedule->loan_bytes =
         problem->bytes * (fab_collectives[shape->collective].blocks_in ? problem->layout->size : 1);
-    return fab_plan_build(&schedule->plans[FAB_LENT], method, problem, rank, shape->in_place,
-                          FAB_LENT);
+    for (int variant = FAB_LENT; variant <= (int)fab_variant_for(most); variant++)
+        FAB_TRY(fab_plan_build(&schedule->plans[variant], method, problem, rank, shape->in_place,
+                               variant));
+    return FAB_OK;
 }
 
 static fab_status plan(struct fab_schedule *schedule, const struct fab_method *method,
@@ -70,10 +72,8 @@ static fab_status plan(struct fab_schedule *schedule, const struct fab_method *m
     schedule->board_bytes = slot_bytes * (method->traits & FAB_POSTS_ONE ? 1 : plans->blocks);
     schedule->lane_scratch = fab_round_up(
         slot_bytes * fab_max(plans[0].scratch_slots, plans[1].scratch_slots), FAB_CACHE_LINE);
-    size_t output_bytes =
-        problem->bytes * (fab_collectives[shape->collective].blocks_out ? plans->blocks : 1);
-    schedule->streams = (method->traits & FAB_ON_ONE_HOST) &&
-                        output_bytes >= fab_streamed_bytes(problem) && !shape->in_place;
+    schedule->streams =
+        (method->traits & FAB_ON_ONE_HOST) && fab_output_is_streamed(problem, shape->in_place);
     schedule->window = choose_window(schedule);
     return FAB_OK;
 }

@@ -27,8 +27,8 @@ struct fab_schedule {
     struct fab_signature signature;
     struct fab_reduction reduction;
     struct fab_plan plans[FAB_VARIANTS]; /* those that it does not use are empty */
-    /* Without and with loans. They are made when the shape comes a second time. */
-    struct fab_action *routines[2];
+    /* By what the call lends. They are made when the shape comes a second time. */
+    struct fab_action *routines[FAB_OFFERS];
     enum { FAB_UNTRIED, FAB_SUITED, FAB_UNSUITED } for_routines;
     struct fab_slicing slicing;
     bool alternates, uses_board, is_vector;

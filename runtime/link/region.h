@@ -14,6 +14,7 @@ struct fab_region {
     char *base;
     size_t bytes;
     bool writable;
+    bool stale; /* other pages have taken the place of some that it may have pinned */
     /* By port, and made on first use. Only the verbs code looks at these. */
     void *registrations[FAB_PORTS_MAX];
     uint8_t refused_ports; /* a bit for each that could not register it, and is not asked again */
@@ -22,6 +23,9 @@ struct fab_region {
 /* One in the list that holds all of the stretch, or NULL. */
 struct fab_region *fab_regions_find(struct fab_list *regions, const void *address, size_t bytes,
                                     bool writable);
+
+/* Those in the list that hold any of the stretch are found no more. */
+void fab_regions_outdate(struct fab_list *regions, const void *address, size_t bytes);
 
 /* Takes it off its list and from the devices. */
 void fab_region_withdraw(struct fab_region *region);

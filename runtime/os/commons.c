@@ -17,8 +17,9 @@ enum { LOTS_MAX = 4096 };
 
 struct lot {
     char *base;
-    size_t bytes;
+    size_t bytes, used_bytes; /* in whole pages, and as asked for */
     uint64_t offset;
+    bool taken_back;
     struct fab_list node;
 };
 
@@ -79,6 +80,8 @@ void fab_commons_close(struct fab_commons *commons)
     for (int index = 0; index < commons->ranks; index++)
         if (commons->views[index].base)
             munmap(commons->views[index].base, commons->views[index].bytes);
+    fab_list_each_safe (node, &commons->lots)
+        free(fab_container_of(node, struct lot, node));
     free(commons->views);
     commons->views = NULL;
     fab_close(&commons->fd);
@@ -112,7 +115,7 @@ static void *add_lot(struct fab_commons *commons, size_t bytes)
     struct lot *lot = malloc(sizeof *lot);
     if (!lot)
         return NULL;
-    lot->bytes = fab_round_up(bytes, getpagesize());
+    *lot = (struct lot){.bytes = fab_round_up(bytes, getpagesize()), .used_bytes = bytes};
     struct fab_list *next = find_gap(commons, lot);
     if (next && map_lot(commons, lot)) {
         if (tsearch(lot, &commons->lots_by_address, by_address)) {
@@ -149,34 +152,72 @@ void fab_commons_free(struct fab_commons *commons, void *address, size_t bytes)
                       place_in_file(commons->index, lot->offset), (off_t)lot->bytes) != 0)
             memset(lot->base, 0, lot->bytes);
         tdelete(lot, &commons->lots_by_address, by_address);
-        fab_list_remove(&lot->node);
         commons->lot_count--;
+    }
+    if (lot && !lot->taken_back) {
+        fab_list_remove(&lot->node);
         free(lot);
     }
     munmap(address, bytes);
 }
 
-bool fab_commons_find(const struct fab_commons *commons, const void *address, size_t bytes,
-                      uint64_t *offset)
+static const struct lot *find(const struct fab_commons *commons, const void *address, size_t bytes,
+                              uint64_t *offset)
 {
     const struct lot *lot = lot_at(commons, address);
     size_t skipped = lot ? (size_t)((const char *)address - lot->base) : 0;
-    if (!lot || bytes > lot->bytes - skipped)
-        return false;
+    if (!lot || lot->taken_back || bytes > lot->bytes - skipped)
+        return NULL;
     *offset = lot->offset + skipped;
-    return true;
+    return lot;
 }
 
-fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64_t end)
+bool fab_commons_find(const struct fab_commons *commons, const void *address, size_t bytes,
+                      uint64_t *offset)
+{
+    return find(commons, address, bytes, offset);
+}
+
+bool fab_commons_find_pages(const struct fab_commons *commons, const void *address, size_t bytes,
+                            uint64_t *offset)
+{
+    const struct lot *lot = find(commons, address, bytes, offset);
+    size_t within_page = getpagesize() - 1;
+    return lot && !(*offset & within_page) &&
+           (!(bytes & within_page) || *offset + bytes >= lot->offset + lot->used_bytes);
+}
+
+fab_status fab_commons_take_back(struct fab_commons *commons, void *address, size_t bytes)
+{
+    struct lot *lot = lot_at(commons, address);
+    if (!lot)
+        return FAB_OK;
+    size_t page = getpagesize(), skipped = (char *)address - lot->base;
+    size_t start = skipped - skipped % page, end = fab_round_up(skipped + bytes, page);
+    lot->taken_back = true;
+    if (mmap(lot->base + start, end - start, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED,
+             commons->fd, place_in_file(commons->index, lot->offset + start)) == MAP_FAILED)
+        return fab_fail_errno("cannot map %zu bytes", end - start);
+    /* A private page follows the file until it is first written. */
+    for (volatile char *at = lot->base + start; at < lot->base + end; at += page)
+        *at = *at;
+    return FAB_OK;
+}
+
+fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64_t end,
+                                  bool writable)
 {
     struct fab_view *view = &commons->views[index];
-    size_t bytes = fab_max(UINT64_C(1) << fab_log2_ceil(end), VIEW_BYTES_LEAST);
-    void *base = mmap(NULL, bytes, PROT_READ, MAP_SHARED, commons->fd, place_in_file(index, 0));
+    size_t bytes =
+        fab_max(UINT64_C(1) << fab_log2_ceil(end), fab_max(view->bytes, VIEW_BYTES_LEAST));
+    writable |= view->writable;
+    void *base = mmap(NULL, bytes, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, commons->fd,
+                      place_in_file(index, 0));
     if (base == MAP_FAILED)
         return fab_fail_errno("cannot map %zu bytes of a neighbour's memory", bytes);
     madvise(base, bytes, MADV_DONTDUMP);
     if (view->base)
         munmap(view->base, view->bytes);
-    *view = (struct fab_view){base, bytes};
+    *view = (struct fab_view){base, bytes, writable};
     return FAB_OK;
 }

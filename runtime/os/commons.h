@@ -1,4 +1,4 @@
-/* The commons: memory that a rank allocates where the other ranks of its host can read it.
+/* The commons: memory that a rank allocates where the other ranks of its host can reach it.
  *
  * It is one sparse file, with a stretch for each rank. A rank cuts lots from its own stretch
  * without asking anyone, and names a place by its offset there. Neighbours map a stretch as far as
@@ -11,12 +11,13 @@
 #include "base/list.h"
 #include "fabcoll.h"
 
-/* Lending less would gain nothing. */
+/* Less would not be lent. */
 #define FAB_LOT_BYTES_LEAST (4 * FAB_KIB)
 
 struct fab_view {
     char *base;
     size_t bytes;
+    bool writable;
 };
 
 struct fab_commons {
@@ -41,13 +42,26 @@ void fab_commons_free(struct fab_commons *commons, void *address, size_t bytes);
 bool fab_commons_find(const struct fab_commons *commons, const void *address, size_t bytes,
                       uint64_t *offset);
 
-fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64_t end);
+/* The same, if no page of theirs holds any other bytes of the lot. Only such can be taken back. */
+bool fab_commons_find_pages(const struct fab_commons *commons, const void *address, size_t bytes,
+                            uint64_t *offset);
 
-/* Makes a neighbour's stretch readable up to offset `end`, which may move its view. */
-static inline fab_status fab_commons_view(struct fab_commons *commons, int index, uint64_t end)
+/* Puts private pages with the same contents in the place of those that hold these bytes, so that a
+ * neighbour's writes no longer show. The lot is then found no more, and its offsets are never used
+ * again. A device that has pinned the old pages keeps them. */
+fab_status fab_commons_take_back(struct fab_commons *commons, void *address, size_t bytes);
+
+fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64_t end,
+                                  bool writable);
+
+/* Maps a neighbour's stretch up to offset `end`, which may move its view. */
+static inline fab_status fab_commons_view(struct fab_commons *commons, int index, uint64_t end,
+                                          bool writable)
 {
-    return end <= commons->views[index].bytes ? FAB_OK
-                                              : fab_commons_widen_view(commons, index, end);
+    const struct fab_view *view = &commons->views[index];
+    return end <= view->bytes && (view->writable || !writable)
+               ? FAB_OK
+               : fab_commons_widen_view(commons, index, end, writable);
 }
 
 #endif

@@ -26,7 +26,23 @@ struct call {
 
 static const struct trial *trial;
 static int own_rank, round_number;
-static int32_t input[RANKS_MAX * COUNT_MAX + 1], output[RANKS_MAX * COUNT_MAX + 1];
+static int32_t *input, *output;
+
+/* In such a trial the ranks of a host use each other's buffers in place. */
+static bool lends(void)
+{
+    return fab_hash(trial->seed, 0) % 3 == 0;
+}
+
+static void make_buffers(fab_comm *world)
+{
+    static int32_t plain[2][RANKS_MAX * COUNT_MAX + 1];
+    fab_mem *memories[2];
+    for (int i = 0; i < 2 && lends(); i++)
+        CHECK(fab_mem_alloc(world, sizeof plain[i], &memories[i]) == FAB_OK);
+    input = lends() ? fab_mem_address(memories[0]) : plain[0];
+    output = lends() ? fab_mem_address(memories[1]) : plain[1];
+}
 
 static void say(const char *word, const char *text)
 {
@@ -107,6 +123,8 @@ static struct call draw_call(int step, int size)
 {
     uint64_t random = fab_hash(fab_hash(trial->seed, round_number), step);
     size_t most = (size_t)1 << (random >> 8) % fab_log2_floor(COUNT_MAX);
+    if (lends() && (random >> 56 & 1))
+        return (struct call){ALLREDUCE, COUNT_MAX, FAB_I32, FAB_SUM, 0, false};
     return (struct call){(enum kind)(random % KINDS),  1 + (random >> 16) % most, FAB_I32, FAB_SUM,
                          (int)((random >> 40) % size), random >> 60 == 0};
 }
@@ -215,6 +233,7 @@ int trial_play(const struct trial *drawn)
     fab_comm *world;
     fab_status status = fab_init(NULL, &world);
     if (status == FAB_OK) {
+        make_buffers(world);
         play_rounds(world);
         status = fab_finalize(world);
     } else {

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { GUARD = 128, GUARD_BYTE = 0xa5, SHORT_PERIOD = 67, LONG_PERIOD = 1021, BLOCK_PHASE = 37 };
 
@@ -57,6 +58,12 @@ void trial_allocate(struct trial *trial)
     size_t send_at = GUARD + random_below(&random, 64 / size) * size;
     size_t recv_at =
         send_at + send->extent * size + GUARD + random_below(&random, 64 / size) * size;
+    /* An output is lent only if it has its pages to itself. */
+    bool paged = trial->kind == ALLREDUCE && (trial->seed >> 23 & 1) && random_below(&random, 16);
+    if (paged) {
+        send_at = getpagesize();
+        recv_at = (recv_at / send_at + 2) * send_at;
+    }
     if (trial->in_place && send->blocks > 0 && recv->blocks > 0) {
         /* In a ReduceScatter, every other trial has the result at the start of `send`. */
         bool own_block = !has(trial, REDUCES) || trial->seed % 2;
@@ -67,7 +74,7 @@ void trial_allocate(struct trial *trial)
             recv_at += send->offsets[trial->rank] * size;
     }
     size_t send_end = send_at + send->extent * size, recv_end = recv_at + recv->extent * size;
-    trial->memory_bytes = (send_end > recv_end ? send_end : recv_end) + GUARD;
+    trial->memory_bytes = (send_end > recv_end ? send_end : recv_end) + (paged ? 0 : GUARD);
     /* Often all ranks can lend their buffers, and now and then only some. */
     uint64_t common = trial->seed >> 20 & 7;
     if (common < 3 || (common == 3 && random_below(&random, 2)))

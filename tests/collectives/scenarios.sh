@@ -42,15 +42,15 @@ test_blocks_differ_in_slices() { in_netlab 2 1 none uneven_slices; }
 
 test_reads_are_refused_later() { play 3 reads_are_refused_later; }
 
-# ---- Buffers that neighbours read in place ----
+# ---- Buffers that neighbours use in place ----
 
 share_one_cache() {
     taskset -pc "$(awk -F '[^0-9]+' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)" "$BASHPID"
 }
 
-# sums_with_views RANKS VIEWS
+# sums_with_views RANKS VIEWS [SCENARIO [ARGUMENT]]
 sums_with_views() {
-    succeeds fabrun -np "$1" "$scenario" allocated_buffers_are_summed
+    succeeds fabrun -np "$1" "$scenario" "${3:-allocated_buffers_are_summed}" "${@:4}"
     [ "$(sort -u out)" = "views $2" ] || fail "each rank should have $2 views"
 }
 
@@ -75,6 +75,30 @@ test_a_loan_is_recalled() {
     share_one_cache
     succeeds fabrun -np 2 "$scenario" a_loan_is_recalled
     expect_match out 'timed out after waiting 0.3 s for rank 1'
+}
+
+test_sums_are_delivered_to_whole_pages_only() {
+    local flaw
+    share_one_cache
+    sums_with_views 2 1 sums_are_delivered
+    sums_with_views 3 2 sums_are_delivered
+    sums_with_views 10 9 sums_are_delivered
+    for flaw in first last plain; do sums_with_views 3 0 sums_are_delivered $flaw; done
+}
+
+test_a_late_delivery_changes_nothing() {
+    share_one_cache
+    succeeds fabrun -np 3 "$scenario" a_late_delivery_changes_nothing
+    expect_match out 'rank 0 .*abort'
+    expect_match err 'rank 1 may be stopped while it writes to the buffer'
+}
+
+test_a_death_in_a_delivery_costs_no_pages() {
+    share_one_cache
+    run fabrun --keep-going -np 3 "$scenario" a_late_delivery_changes_nothing killed
+    expect_status 0
+    expect_equal "$(grep -c 'rank 1 .* killed by signal 9' out)" 2
+    ! grep 'rank 1 may be stopped' err || fail "a dead rank writes no more"
 }
 
 # pulls RANKS SCENARIO

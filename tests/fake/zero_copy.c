@@ -1,7 +1,10 @@
 /* Devices move users' memory in place where it is registered, and only while a call has it. */
 #include "tests/fake/job.h"
 
+#include <sched.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define HALF (BUFFER_BYTES / 2)
 
@@ -111,6 +114,62 @@ static void reuse_an_address(struct rank *rank)
 SCENARIO(no_registration_outlives_its_memory)
 {
     job_finish(job_create(2, ROCE, 1), "", reuse_an_address);
+}
+
+static atomic_bool has_halted, has_given_up;
+
+/* `pair` is NULL for the rank that halts. */
+static void add_after_giving_up(const void *left, void *right, size_t count, fab_dtype dtype,
+                                void *pair)
+{
+    (void)dtype;
+    if (!pair)
+        has_halted = true;
+    while (!(pair ? has_halted : has_given_up))
+        usleep(1000);
+    if (pair)
+        fab_comm_abort(pair);
+    for (size_t i = 0; i < count; i++)
+        ((uint32_t *)right)[i] += ((const uint32_t *)left)[i];
+}
+
+/* The first of one host's two ranks gives up while the second writes to its buffer. */
+static void replace_pages(struct rank *rank)
+{
+    fab_comm *pair;
+    fab_op op;
+    bool is_late = false;
+    for (int other = 0; other < rank->index; other++)
+        is_late |= rank->job->ranks[other].host == rank->host;
+    bool takes_part = rank->host == rank->job->ranks->host;
+    REQUIRE_OK(fab_comm_split(rank->world, takes_part, 0, &pair));
+    gather_all(rank, rank->registered, BUFFER_BYTES);
+    gather_all(rank, rank->registered, BUFFER_BYTES);
+    REQUIRE_OK(fab_op_create(add_after_giving_up, is_late ? NULL : pair, true, &op));
+
+    if (takes_part)
+        REQUIRE(fab_allreduce(pair, rank->registered, rank->registered, BUFFER_BYTES / 4, FAB_U32,
+                              op, NULL) == FAB_ERR_ABORTED);
+    if (rank->index == 0) {
+        fake_note_unmapped(rank->host, rank->registered, BUFFER_BYTES);
+        has_given_up = true;
+    }
+    meet(rank);
+    REQUIRE_OK(fab_op_free(op));
+    gather_all(rank, rank->registered, BUFFER_BYTES);
+}
+
+SCENARIO(no_registration_outlives_its_pages)
+{
+    /* Only ranks that share a cache lend so little. */
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+    struct job *job = job_create(2, ROCE, 1);
+    job->size = 4;
+    job_finish(job, "transport=shm,verbs", replace_pages);
+    REQUIRE(was_logged("may be stopped while it writes"));
 }
 
 static void copy_what_cannot_be_pinned(struct rank *rank)

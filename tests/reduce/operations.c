@@ -214,7 +214,8 @@ static void a_streamed_fold_equals_a_plain_one(void **state)
 {
     (void)state;
     enum { ROOM = 1500, OPERANDS = 9 };
-    static uint16_t values[OPERANDS][ROOM], plain[ROOM], streamed[ROOM], copy[ROOM];
+    static uint16_t values[OPERANDS][ROOM], plain[ROOM], streamed[ROOM], copy[ROOM],
+        others[2][ROOM];
     const void *operands[OPERANDS];
     uint64_t random = 1;
     for (int i = 0; i < OPERANDS; i++) {
@@ -233,8 +234,11 @@ static void a_streamed_fold_equals_a_plain_one(void **state)
             &reduction, &(struct fab_fold){plain + first, NULL, operands, ranks, .count = count});
         fab_reduction_fold_past_cache(&reduction,
                                       &(struct fab_fold){streamed + first, trial % 2 ? copy : NULL,
-                                                         operands, ranks, .count = count});
+                                                         operands, ranks, .count = count},
+                                      (void *[]){others[0], others[1] + 3}, trial % 5 % 3);
         assert_memory_equal(streamed, plain, sizeof plain);
+        for (int i = 0; i < trial % 5 % 3; i++)
+            assert_true(memcmp(&others[i][i ? 3 : 0], plain + first, count * sizeof *plain) == 0);
         assert_true(trial % 2 == 0 || memcmp(copy, plain + first, count * sizeof *copy) == 0);
     }
 }

@@ -59,7 +59,8 @@ static bool check(void)
     return sound;
 }
 
-/* One bit for each thing that can change a plan. The size steers a hierarchical form's middle. */
+/* One bit for each thing that can change a plan. The size steers a hierarchical form's middle,
+ * and whether a vector is long enough to lend. */
 enum {
     IN_PLACE = 1,
     ORDERED = 2,
@@ -67,7 +68,8 @@ enum {
     UNEVEN = 8,
     ODD = 16,
     LENT = 32,
-    SIZE_SHIFT = 6,
+    LENT_BOTH = 64,
+    SIZE_SHIFT = 7,
     FORMS = 4 << SIZE_SHIFT
 };
 
@@ -83,9 +85,13 @@ static bool take_form(unsigned form)
     allowed |= method->traits & FAB_ALTERNATES ? ODD : 0;
     allowed |= method->traits & FAB_BORROWS ? LENT : 0;
     allowed |= method->traits & FAB_ON_SHARED_HOSTS ? 3 << SIZE_SHIFT : 0;
+    allowed |= method->traits & FAB_DELIVERS ? (form & LENT ? LENT_BOTH : 0) | 1 << SIZE_SHIFT : 0;
 
     trial.in_place = form & IN_PLACE;
-    trial.variant = form & LENT ? FAB_LENT : form & ODD ? FAB_ODD : FAB_USUAL;
+    trial.variant = form & LENT_BOTH ? FAB_LENT_BOTH
+                    : form & LENT    ? FAB_LENT
+                    : form & ODD     ? FAB_ODD
+                                     : FAB_USUAL;
     problem->collective = method->collective;
     problem->ordered = form & ORDERED;
     problem->staged = form & STAGED;
@@ -154,7 +160,8 @@ static int prove_small(const char *name)
 
 static int prove_large(const char *name)
 {
-    static const unsigned forms[] = {0, IN_PLACE | ORDERED, ODD, LENT, 3 << SIZE_SHIFT};
+    static const unsigned forms[] = {0,    IN_PLACE | ORDERED, ODD,
+                                     LENT, 3 << SIZE_SHIFT,    LENT | LENT_BOTH};
     bool on_one_host = trial.method->traits & (FAB_ON_ONE_HOST | FAB_AGGREGATES);
     return prove(name, RANKS_MAX, on_one_host ? ONE_HOST : EIGHTS, forms, FAB_LENGTH(forms));
 }
@@ -353,7 +360,7 @@ TEST(the_checker_sees_races_on_loans)
 {
     build_with_loans(false);
     drop_step(7, 6);
-    assert_refuted("may return while its input is on loan");
+    assert_refuted("may return while a buffer is on loan");
 
     build_with_loans(false);
     drop_step(1, 2);
@@ -361,6 +368,34 @@ TEST(the_checker_sees_races_on_loans)
 
     build_with_loans(true);
     assert_false(check());
+}
+
+/* Signal, await, borrow, fold, signal, await. */
+static struct fab_step *build_with_deliveries(void)
+{
+    sound("direct", FAB_ALLREDUCE, 1 << 20, true);
+    assert_true(check());
+    trial.variant = FAB_LENT_BOTH;
+    build();
+    trial.variant = FAB_USUAL;
+    return trial.plans->steps;
+}
+
+TEST(the_checker_sees_races_on_deliveries)
+{
+    build_with_deliveries();
+    drop_step(7, 5);
+    assert_refuted("may return while a buffer is on loan");
+
+    build_with_deliveries()[3].copies--;
+    assert_refuted("ends with the wrong contents");
+
+    build_with_deliveries()[3].move.blocks.count = 2;
+    assert_refuted("with a rank that delivers it");
+
+    build_with_deliveries();
+    trial.plans->borrows = FAB_LENDS_INPUT;
+    assert_refuted("may only read");
 }
 
 TEST(the_checker_sees_lengths_and_bounds)
@@ -402,6 +437,7 @@ int main(void)
         cmocka_unit_test(the_checker_sees_data_overwritten_in_flight),
         cmocka_unit_test(the_checker_sees_races_on_the_board),
         cmocka_unit_test(the_checker_sees_races_on_loans),
+        cmocka_unit_test(the_checker_sees_races_on_deliveries),
         cmocka_unit_test(the_checker_sees_lengths_and_bounds),
         cmocka_unit_test(the_checker_sees_a_leaky_barrier),
     };
