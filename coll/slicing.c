@@ -5,7 +5,7 @@
 
 /* A read through the kernel costs a system call, and pinning the pages. Shorter blocks would have
  * stayed in a core's cache through both copies, unless other ranks have the core in between. */
-#define PULLED_BYTES_LEAST         (192 * FAB_KIB)
+#define PULLED_BYTES_LEAST         (96 * FAB_KIB)
 #define PULLED_BYTES_LEAST_CROWDED (64 * FAB_KIB)
 #define PULLED_CHUNK_BYTES         (256 * FAB_KIB)
 
@@ -44,14 +44,21 @@ static int paced_window(const struct fab_problem *problem, size_t message_bytes)
     return (int)fab_clamp(rails * FAB_BURST_BYTES / fab_max(message_bytes, 1), 2, FAB_WINDOW_MAX);
 }
 
-/* Only in an alltoall does a single copy save half the work: an allgather's block is posted once
- * for all its readers. The kernel cannot write past the cache, so the longest are not pulled. */
+/* A pull saves posting the block, but each of its readers must pin the pages, which costs about
+ * half as much. In an alltoall every block has one reader; in an allgather, all the others. */
+static bool has_one_reader(const struct fab_problem *problem)
+{
+    return problem->collective == FAB_ALLTOALL ||
+           (problem->collective == FAB_ALLGATHER && problem->layout->size == 2);
+}
+
+/* The kernel cannot write past the cache, so the longest blocks are not pulled. */
 static bool is_pulled(const struct fab_method *method, const struct fab_problem *problem,
                       bool in_place)
 {
     const struct fab_machine *machine = &problem->machine;
     size_t blocks = problem->layout->size;
-    return problem->collective == FAB_ALLTOALL && fab_method_borrows(method, problem, in_place) &&
+    return has_one_reader(problem) && fab_method_borrows(method, problem, in_place) &&
            machine->single_copy && machine->one_cache &&
            fab_min(problem->bytes, FAB_SLICE_BYTES / blocks) >=
                (machine->crowding > 1 ? PULLED_BYTES_LEAST_CROWDED : PULLED_BYTES_LEAST) &&

@@ -261,9 +261,9 @@ static size_t chunk(const struct fab_problem *problem, int blocks)
 
 static fab_cost cost_by_everyone(const struct fab_problem *problem)
 {
-    uint64_t size = problem->layout->size;
-    return fab_cost_on_board(
-        problem, (struct fab_effort){1, size, .bytes = (size + 2) * fab_cost_total_bytes(problem)});
+    uint64_t size = problem->layout->size, bytes = fab_cost_total_bytes(problem);
+    return fab_cost_on_board(problem, (struct fab_effort){1, size, (size + 1) * bytes + bytes / 8,
+                                                          .mean_bytes = (size + 2) * bytes});
 }
 
 static fab_cost cost_by_leader(const struct fab_problem *problem)
