@@ -12,17 +12,22 @@
  *
  * With a gate it prints "ready", and then each rank reads a byte there before each size and before
  * it ends. See turns.sh. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
 #include <mpi.h>
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { BATCHES = 7, MOST_CALLS = 1 << 20 };
+enum { BATCHES = 7, MOST_CALLS = 1 << 20, PAGE_BYTES = 4096, MALLOC_OFFSET = 16 };
 
 static enum { ALLREDUCE, ALLGATHER, ALLTOALL, UNKNOWN } collective;
 static const char *const names[] = {"allreduce", "allgather", "alltoall"};
@@ -108,16 +113,19 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* An ordinary buffer starts where malloc() first puts a long one. Memory that it reuses could start
+ * anywhere, and some offsets between two buffers make the peers' copies several times slower. */
 static float *allocate(size_t count)
 {
-    float *buffer = NULL;
+    void *memory = NULL;
+    size_t bytes = count * sizeof(float);
     if (from_mpi)
-        MPI_Alloc_mem((MPI_Aint)(count * sizeof *buffer), MPI_INFO_NULL, &buffer);
-    else
-        buffer = malloc(count * sizeof *buffer);
-    if (!buffer)
+        MPI_Alloc_mem((MPI_Aint)bytes, MPI_INFO_NULL, &memory);
+    else if (posix_memalign(&memory, PAGE_BYTES, MALLOC_OFFSET + bytes) == 0)
+        memory = (char *)memory + MALLOC_OFFSET;
+    if (!memory)
         stop("there is no memory for the buffers");
-    return buffer;
+    return memory;
 }
 
 static void release(float *buffer)
@@ -125,7 +133,7 @@ static void release(float *buffer)
     if (from_mpi)
         MPI_Free_mem(buffer);
     else
-        free(buffer);
+        free((char *)buffer - MALLOC_OFFSET);
 }
 
 static double measure(int count, double seconds)
@@ -151,6 +159,20 @@ static double measure(int count, double seconds)
     return times[BATCHES / 2];
 }
 
+/* Ranks that one process has woken tend to land on one CPU. Each may move again afterwards. */
+static void spread_out(void)
+{
+    cpu_set_t allowed, own;
+    CPU_ZERO(&own);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    for (int cpu = 0, passed = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && passed++ == rank % CPU_COUNT(&allowed))
+            CPU_SET(cpu, &own);
+    if (sched_setaffinity(0, sizeof own, &own) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void wait_at_gate(void)
 {
     static int descriptor = -1;
@@ -166,6 +188,7 @@ static void wait_at_gate(void)
     }
     if (descriptor < 0 || read(descriptor, &token, 1) != 1)
         stop("the gate is closed");
+    spread_out();
 }
 
 int main(int argc, char **argv)
