@@ -160,7 +160,7 @@ static const struct fab_setting table[] = {
     {"ACK_TIMEOUT", &exponent_type, AT(ack_timeout), "auto",
      "An adapter resends after 4.096 us x 2 to this power. `auto` follows the path time-out."},
     {"LOANS", &bool_type, AT(loans), "1",
-     "Lets a host's ranks read each other's `fab_mem_alloc` memory. 0 keeps it private."},
+     "Lets a host's ranks use each other's `fab_mem_alloc` memory. 0 keeps it private."},
     {"PROGRESS_THREAD", &bool_type, AT(progress_thread), "0",
      "Advances non-blocking calls on a thread of their own."},
     {"SECRET", &text_type, AT(secret), "",

@@ -83,6 +83,25 @@ static void any_pull_may_be_refused(void)
     free(send);
 }
 
+/* With more readers, posting a block once costs less than each of them pinning its pages. */
+static void a_gathered_block_is_pulled_by_a_lone_reader(void)
+{
+    char *all = allocate(size, BYTES), *own = allocate(1, BYTES);
+    for (int round = 0; round < 4; round++) {
+        char *send = round % 2 ? all + (size_t)rank * BYTES : own;
+        for (size_t i = 0; i < BYTES; i++)
+            send[i] = byte_of(rank, i, round);
+        reads = 0;
+        refused_read = round == 3 && rank == 0 ? 2 : 0;
+        SUCCEEDS(fab_allgather(world, send, all, BYTES, FAB_U8, NULL));
+        CHECK(size > 2 ? reads == 0 : round < 3 ? reads == 3 : reads >= refused_read);
+        for (size_t i = 0; i < (size_t)size * BYTES; i++)
+            CHECK(all[i] == byte_of((int)(i / BYTES), i % BYTES, round));
+    }
+    free(all);
+    free(own);
+}
+
 /* Rank 1 is about to read rank 0's input when rank 0 gives up and uses it for something else. */
 static void a_pull_is_recalled(void)
 {
@@ -105,6 +124,7 @@ static void a_pull_is_recalled(void)
 const struct scenario pull_scenarios[] = {
     SCENARIO(blocks_are_pulled),
     SCENARIO(any_pull_may_be_refused),
+    SCENARIO(a_gathered_block_is_pulled_by_a_lone_reader),
     SCENARIO(a_pull_is_recalled),
     {0},
 };

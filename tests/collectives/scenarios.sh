@@ -111,6 +111,11 @@ pulls() {
 test_blocks_are_pulled() { pulls 3 blocks_are_pulled; }
 test_any_pull_may_be_refused() { pulls 3 any_pull_may_be_refused; }
 
+test_a_gathered_block_is_pulled_by_a_lone_reader() {
+    pulls 2 a_gathered_block_is_pulled_by_a_lone_reader
+    pulls 3 a_gathered_block_is_pulled_by_a_lone_reader
+}
+
 test_a_pull_is_recalled() {
     pulls 2 a_pull_is_recalled
     expect_match out 'timed out after waiting 0.3 s for rank 1'
