@@ -1,8 +1,7 @@
-/* For a few kilobytes and up, glibc's memcpy() uses `rep movsb`. On some of AMD's processors that
- * is five times slower than a vector loop when the two buffers are aligned differently, as a user's
- * buffer and ours mostly are. On Intel's it is the quicker for long copies, since it need not read
- * the lines that it overwrites. */
+/* From a few kilobytes on, glibc's memcpy() uses `rep movsb`, which suits only some processors. */
 #include "base/copy.h"
+
+#include "base/processor.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -29,7 +28,8 @@ __attribute__((target("avx2"))) static void copy_lines(char *into, const char *f
 
 static void copy(char *into, const char *from, size_t bytes, bool past_cache)
 {
-    bool as_string = !past_cache && bytes >= STRING_BYTES_LEAST && __builtin_cpu_is("intel");
+    bool as_string =
+        !past_cache && bytes >= STRING_BYTES_LEAST && fab_processor_copies_strings_well();
     if (as_string || bytes < LINE || !__builtin_cpu_supports("avx2")) {
         memcpy(into, from, bytes);
         return;

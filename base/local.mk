@@ -8,6 +8,7 @@ base_libbase_la_SOURCES = \
 	base/last_error.c \
 	base/list.h \
 	base/log.c base/log.h \
+	base/processor.h \
 	base/process_stat.c base/process_stat.h \
 	base/random.c base/random.h \
 	base/settings.c base/settings.h \

@@ -83,6 +83,15 @@ static bool parse_auto(const char *text, int *value)
     return true;
 }
 
+static bool parse_choice(char *text, void *value)
+{
+    bool chosen;
+    if (!fab_text_to_bool(text, &chosen))
+        return parse_auto(text, value);
+    *(int *)value = chosen;
+    return true;
+}
+
 static bool parse_queue_pairs(char *text, void *value)
 {
     return parse_integer(text, 1, FAB_QUEUE_PAIRS_MAX, value);
@@ -113,6 +122,7 @@ static bool parse_exponent(char *text, void *value)
 
 static const struct fab_setting_type text_type = {parse_text, "text"};
 static const struct fab_setting_type bool_type = {parse_bool, "0 or 1"};
+static const struct fab_setting_type choice_type = {parse_choice, "auto, 0 or 1"};
 static const struct fab_setting_type seconds_type = {parse_seconds, "a positive number of seconds"};
 static const struct fab_setting_type log_type = {parse_log_level, "none, warn, info or debug"};
 static const struct fab_setting_type transports_type = {parse_transports,
@@ -161,6 +171,8 @@ static const struct fab_setting table[] = {
      "An adapter resends after 4.096 us x 2 to this power. `auto` follows the path time-out."},
     {"LOANS", &bool_type, AT(loans), "1",
      "Lets a host's ranks use each other's `fab_mem_alloc` memory. 0 keeps it private."},
+    {"PULLS", &choice_type, AT(pulls), "auto",
+     "Lets the kernel copy long blocks in `direct` collectives. `auto` goes by the processor."},
     {"PROGRESS_THREAD", &bool_type, AT(progress_thread), "0",
      "Advances non-blocking calls on a thread of their own."},
     {"SECRET", &text_type, AT(secret), "",

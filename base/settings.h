@@ -22,7 +22,7 @@ struct fab_settings {
     unsigned transports; /* FAB_TRANSPORT_* */
     double timeout, warn_after, path_timeout;
     int queue_pairs;
-    int gid_index, traffic_class, service_level, pkey, ack_timeout; /* or FAB_SETTING_AUTO */
+    int gid_index, traffic_class, service_level, pkey, ack_timeout, pulls; /* or FAB_SETTING_AUTO */
     bool pacing;
     bool reproducible;
     bool progress_thread;

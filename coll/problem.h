@@ -57,6 +57,7 @@ struct fab_machine {
     bool unpaced;          /* FABCOLL_PACING is off */
     bool single_copy;      /* a rank can read a long message straight from its neighbour's buffer */
     bool one_cache;        /* on each machine, all ranks share their last-level cache */
+    bool pulls_pay;        /* a single copy is quicker than two through that cache */
     uint32_t tcp_megabits; /* of the slowest host's first rail; 0 if unknown */
 };
 

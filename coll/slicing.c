@@ -59,7 +59,7 @@ static bool is_pulled(const struct fab_method *method, const struct fab_problem 
     const struct fab_machine *machine = &problem->machine;
     size_t blocks = problem->layout->size;
     return has_one_reader(problem) && fab_method_borrows(method, problem, in_place) &&
-           machine->single_copy && machine->one_cache &&
+           machine->pulls_pay &&
            fab_min(problem->bytes, FAB_SLICE_BYTES / blocks) >=
                (machine->crowding > 1 ? PULLED_BYTES_LEAST_CROWDED : PULLED_BYTES_LEAST) &&
            !fab_output_is_streamed(problem, in_place);

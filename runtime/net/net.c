@@ -1,6 +1,7 @@
 #include "runtime/net/net.h"
 
 #include "base/clock.h"
+#include "base/processor.h"
 #include "base/random.h"
 
 #include "runtime/net/handshake.h"
@@ -88,6 +89,8 @@ static fab_status open_doors(struct fab_net *net, const struct fab_settings *set
     fab_descriptors_reserve(net->size + (net->boot->one_host ? 0 : FAB_EXTRA_PATHS_MAX) + 64);
     if (shm) {
         net->card.can_pull = fab_process_can_read();
+        net->card.favours_pulls =
+            settings->pulls == FAB_SETTING_AUTO ? fab_processor_favours_pulls() : settings->pulls;
         FAB_TRY(fab_random_fill(&net->card.local_name, sizeof net->card.local_name));
         FAB_TRY(fab_socket_listen_local(net->card.local_name, &net->local_listener.watch.fd));
     }

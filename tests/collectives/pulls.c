@@ -68,6 +68,13 @@ static void blocks_are_pulled(void)
     free(send);
 }
 
+static void nothing_is_pulled(void)
+{
+    char *send = allocate(size, BYTES);
+    CHECK(exchange(world, send, NULL) == 0);
+    free(send);
+}
+
 static void any_pull_may_be_refused(void)
 {
     char *send = allocate(size, BYTES);
@@ -122,9 +129,7 @@ static void a_pull_is_recalled(void)
 }
 
 const struct scenario pull_scenarios[] = {
-    SCENARIO(blocks_are_pulled),
-    SCENARIO(any_pull_may_be_refused),
-    SCENARIO(a_gathered_block_is_pulled_by_a_lone_reader),
-    SCENARIO(a_pull_is_recalled),
-    {0},
+    SCENARIO(blocks_are_pulled),       SCENARIO(nothing_is_pulled),
+    SCENARIO(any_pull_may_be_refused), SCENARIO(a_gathered_block_is_pulled_by_a_lone_reader),
+    SCENARIO(a_pull_is_recalled),      {0},
 };

@@ -43,7 +43,7 @@ test_tcp() {
 }
 
 test_with_the_progress_thread() {
-    FABCOLL_PROGRESS_THREAD=1 random_cases 3 150 2M
+    FABCOLL_PULLS=1 FABCOLL_PROGRESS_THREAD=1 random_cases 3 150 2M
 }
 
 test_every_algorithm_on_one_host() {

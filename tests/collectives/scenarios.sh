@@ -105,11 +105,17 @@ test_a_death_in_a_delivery_costs_no_pages() {
 pulls() {
     ! grep -qs '[1-9]' /proc/sys/kernel/yama/ptrace_scope || omit "Yama keeps ranks from reading each other"
     share_one_cache
-    succeeds fabrun -np "$1" "$scenario" "$2"
+    FABCOLL_PULLS=1 succeeds fabrun -np "$1" "$scenario" "$2"
 }
 
 test_blocks_are_pulled() { pulls 3 blocks_are_pulled; }
 test_any_pull_may_be_refused() { pulls 3 any_pull_may_be_refused; }
+
+test_one_rank_can_decline_pulls() {
+    share_one_cache
+    # shellcheck disable=SC2016 # for each rank's shell to expand
+    succeeds fabrun -np 3 sh -c 'FABCOLL_PULLS=$((RANK != 1)) exec "$0" nothing_is_pulled' "$scenario"
+}
 
 test_a_gathered_block_is_pulled_by_a_lone_reader() {
     pulls 2 a_gathered_block_is_pulled_by_a_lone_reader

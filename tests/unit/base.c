@@ -119,10 +119,19 @@ TEST(numeric_settings_keep_to_their_ranges)
     assert_int_equal(settings.gid_index, FAB_SETTING_AUTO);
 
     static const char *const bad[][2] = {
-        {"pkey", "0x8000"},      {"pkey", "0x"},       {"pkey", "65536"},
-        {"gid_index", "-1"},     {"gid_index", "3x"},  {"traffic_class", "256"},
-        {"service_level", "16"}, {"ack_timeout", "0"}, {"ack_timeout", "32"},
-        {"queue_pairs", "0"},    {"queue_pairs", "9"}, {"queue_pairs", "18446744073709551617"},
+        {"pkey", "0x8000"},
+        {"pkey", "0x"},
+        {"pkey", "65536"},
+        {"gid_index", "-1"},
+        {"gid_index", "3x"},
+        {"traffic_class", "256"},
+        {"service_level", "16"},
+        {"ack_timeout", "0"},
+        {"ack_timeout", "32"},
+        {"pulls", "2"},
+        {"queue_pairs", "0"},
+        {"queue_pairs", "9"},
+        {"queue_pairs", "18446744073709551617"},
     };
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         assert_int_equal(fab_settings_set(&settings, bad[i][0], bad[i][1]), FAB_ERR_SETTING);
