@@ -56,4 +56,7 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
                                    const struct fab_problem *problem, const struct fab_plan *plan,
                                    bool in_place, size_t count, size_t unit);
 
+/* The `chunk` of a method that keeps all its members busy in every round. */
+size_t fab_chunk_for_rounds(const struct fab_problem *problem, int blocks);
+
 #endif

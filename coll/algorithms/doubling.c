@@ -8,6 +8,7 @@
  *   allreduce, scan   log n (a + m b) */
 #include "coll/algorithms/algorithms.h"
 #include "coll/algorithms/hypercube.h"
+#include "coll/slicing.h"
 
 /* The running sum. It is in flight while the next one forms, so the two cannot share a place. */
 struct relay {
@@ -159,8 +160,8 @@ static fab_cost cost_scan(const struct fab_problem *problem)
 }
 
 static const struct fab_method methods[] = {
-    {FAB_ALLREDUCE, build_serving, cost_serving, .traits = FAB_KEEPS_ORDER},
-    {FAB_ALLREDUCE, build_with_guests, .cost = cost_with_guests},
+    {FAB_ALLREDUCE, build_serving, cost_serving, FAB_KEEPS_ORDER, .chunk = fab_chunk_for_rounds},
+    {FAB_ALLREDUCE, build_with_guests, cost_with_guests, .chunk = fab_chunk_for_rounds},
     {FAB_SCAN, build_scan, cost_scan, .traits = FAB_KEEPS_ORDER},
     {FAB_EXSCAN, build_scan, cost_scan, .traits = FAB_KEEPS_ORDER},
 };

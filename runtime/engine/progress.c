@@ -182,7 +182,9 @@ static void drive(struct fab_engine *engine, struct idleness *idleness)
         if (++engine->passes % PASSES_PER_CLOCK_READ == 0)
             watch(engine);
     } else if (engine->net.roster.machine.crowding <= 1 && idleness->spins++ < SPINS) {
-        fab_cpu_relax();
+        /* A pass over a network's queues is pause enough. */
+        if (engine->net.bond_count == 0)
+            fab_cpu_relax();
     } else {
         if (++idleness->yields == YIELDS_LEAST)
             idleness->since = watch(engine);

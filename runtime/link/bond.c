@@ -22,7 +22,10 @@ static void on_failure(struct fab_path_sink *sink)
 static void empty(struct fab_strand *strand, struct fab_bond *bond)
 {
     free(strand->why);
-    *strand = (struct fab_strand){{fab_strand_receive, on_failure}, bond, .tier = strand->tier};
+    *strand = (struct fab_strand){{fab_strand_receive, on_failure},
+                                  bond,
+                                  .tier = strand->tier,
+                                  .shares_wire = strand->shares_wire};
     fab_list_init(&strand->unacknowledged);
 }
 

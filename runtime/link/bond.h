@@ -27,7 +27,8 @@ enum fab_drop { FAB_DROP_FAILED, FAB_DROP_SILENT, FAB_DROP_NEEDLESS };
 struct fab_strand {
     struct fab_path_sink sink;
     struct fab_bond *bond;
-    uint8_t tier; /* only the lowest tier that has a usable path is sent on */
+    uint8_t tier;     /* only the lowest tier that has a usable path is sent on */
+    bool shares_wire; /* with an earlier strand of its tier */
 
     struct fab_path *path;
     uint16_t generation;   /* tells the strand's paths apart */

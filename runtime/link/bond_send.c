@@ -341,13 +341,22 @@ bool fab_bond_send(struct fab_link *link, const struct fab_header *header,
     return true;
 }
 
-/* Then the next fragment will take the same path, and its answer will do for both. */
-static bool is_alone_in_tier(const struct fab_strand *strand)
+static bool has_one_wire(const struct fab_bond *bond, int tier)
 {
-    int count = 0;
-    for (int i = 0; i < strand->bond->strand_count; i++)
-        count += strand->bond->strands[i].tier == strand->tier;
-    return count == 1;
+    int wires = 0;
+    for (int i = 0; i < bond->strand_count; i++)
+        wires += bond->strands[i].tier == tier && !bond->strands[i].shares_wire;
+    return wires == 1;
+}
+
+/* Several wires are quickest side by side. On one, fragments keep to a path until one of them asks
+ * for an answer, which then does for them all. */
+static struct fab_strand *strand_for_bulk(struct fab_bond *bond, size_t bytes)
+{
+    for (struct fab_strand *strand = first_strand(bond); strand; strand = next_in_tier(strand))
+        if (strand->quiet_bytes > 0)
+            return strand;
+    return quickest_strand(bond, bytes);
 }
 
 bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
@@ -358,7 +367,7 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
         fab_bond_note_change(bond);
     }
     size_t room = parcel.piece_count * sizeof *parcel.pieces;
-    struct fab_strand *strand = quickest_strand(bond, header->bytes);
+    struct fab_strand *strand = strand_for_bulk(bond, header->bytes);
     if (!strand || !has_room(bond))
         return false;
     if (is_loaded(strand)) {
@@ -372,8 +381,8 @@ bool fab_bond_send_bulk(struct fab_bond *bond, const struct fab_header *header,
     if (parcel.target && parcel.target->epoch != strand->remote_epoch)
         parcel.target = NULL;
     record->anchor = true;
-    bool urgent =
-        last || strand->quiet_bytes + header->bytes >= QUIET_BYTES || !is_alone_in_tier(strand);
+    bool urgent = last || strand->quiet_bytes + header->bytes >= QUIET_BYTES ||
+                  !has_one_wire(bond, strand->tier);
     if (!launch(strand, record, header, &parcel, urgent))
         return false;
 

@@ -42,6 +42,14 @@ static struct fab_region *find_region(const struct fab_flow *flow, const void *a
     return own ? own : fab_regions_find(&net->regions, address, bytes, writable);
 }
 
+/* Credit would have it copied twice, where a device might read and write it in place. */
+static bool may_go_in_place(const struct fab_flow *flow)
+{
+    const struct fab_net *net = flow->peer->net;
+    return flow->bytes_left > net->eager_max && net->verbs &&
+           (!fab_list_empty(&net->regions) || (flow->regions && !fab_list_empty(flow->regions)));
+}
+
 static bool can_lend(const struct fab_flow *flow, struct fab_link *link)
 {
     return flow->whole && flow->bytes_left >= FAB_LEND_BYTES_LEAST && link->lending &&
@@ -64,8 +72,8 @@ static void open_outflow(struct fab_outflow *out, struct fab_link *link)
     struct fab_peer *peer = flow->peer;
     out->in_place = false;
     /* A tagged message is matched by its first fragment, so an eager one must have no other. */
-    bool fits =
-        !is_too_long_for_credit(flow) && (!flow->tagged || flow->bytes_left <= link->payload_max);
+    bool fits = !is_too_long_for_credit(flow) && !may_go_in_place(flow) &&
+                (!flow->tagged || flow->bytes_left <= link->payload_max);
     if (can_lend(flow, link)) {
         if (ask(flow, link, true))
             out->state = FAB_OUTFLOW_LENT;

@@ -155,14 +155,13 @@ static fab_status find_place(struct fab_net *net, const struct fab_settings *set
     return status;
 }
 
-/* Over TCP, READY and the answer to bulk each cost as much as copying a long message. But what goes
- * on credit keeps to one path. */
+/* Across a network, READY and the answer to bulk each cost as much as copying a long message. But
+ * what goes on credit keeps to one path. */
 static void widen_credit(struct fab_net *net)
 {
     const struct fab_machine *machine = &net->roster.machine;
     size_t most = net->eager_budget / 4;
-    if (machine->verbs || machine->rails > 1 || net->roster.layout.hosts == 1 ||
-        most <= net->eager_max)
+    if (machine->rails > 1 || net->roster.layout.hosts == 1 || most <= net->eager_max)
         return;
     net->awaited_max = most;
     net->credit_batch = net->eager_budget / 2;

@@ -162,8 +162,10 @@ static void rank_routes(struct fab_routes *routes, int verbs_count)
                        ? find_home(routes->list, verbs_count, visits ? rail : net->verbs_rail)
                        : routes->contact;
     bool only_home = visits || keeps_to_home(net, verbs_count > 0);
-    for (int i = 0; i < routes->count; i++)
+    for (int i = 0; i < routes->count; i++) {
         routes->bond.strands[i].tier = tier_of(&routes->list[i], only_home);
+        routes->bond.strands[i].shares_wire = routes->list[i].copy > 0;
+    }
 }
 
 static fab_status check_transports(struct fab_peer *peer, unsigned transports,

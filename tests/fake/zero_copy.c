@@ -46,6 +46,20 @@ SCENARIO(registered_memory_is_not_copied)
     job_finish(job_create(2, ROCE, 2), "algo=ring", move_in_place);
 }
 
+static void sum_within_credit(struct rank *rank)
+{
+    size_t bytes = 192 * FAB_KIB;
+    warm_up(rank, 1, 2);
+    watch(rank, rank->registered, false);
+    sum(rank, rank->registered, bytes);
+    require_moved(rank, bytes, bytes / 2);
+}
+
+SCENARIO(credit_on_one_rail_does_not_make_it_a_copy)
+{
+    job_finish(job_create(2, ROCE, 1), "algo=ring", sum_within_credit);
+}
+
 static int registrations(struct rank *rank)
 {
     FAKE_LOCK(rank->job->fabric);

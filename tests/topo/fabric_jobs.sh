@@ -68,7 +68,9 @@ test_latency_counts_along_the_longest_chain() {
     predict barrier --algo hierarchical --ranks 8 --ranks-per-host 4 --latency 1ms
     expect_seconds 0.001
     # 32 slices, 8 at a time, on links too fast to matter.
-    predict allreduce --algo ring --ranks 2 --size 8M --latency 1s --link 1000T
+    predict allreduce --algo ring --ranks 2 --size 32M --latency 1s --link 1000T
+    expect_seconds 8
+    predict allreduce --algo ring --ranks 2 --size 8M --latency 1s --link 1000T --tcp
     expect_seconds 8
 }
 

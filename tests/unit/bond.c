@@ -16,12 +16,13 @@ static const struct fab_header header = {.bytes = sizeof payload};
 
 /* A letter for each frame: f holds a fragment, s is a signal, and capitals are urgent. */
 static char sent[64];
+static char carriers[64]; /* the path of each, as a digit */
 
 static bool note_frame(struct fab_path *path, const struct fab_parcel *parcel)
 {
-    (void)path;
     const char *letters = parcel->frame->flags & FAB_FRAME_NUMBERED ? "fF" : "sS";
     assert_true(strlen(sent) + 1 < sizeof sent);
+    carriers[strlen(sent)] = (char)('0' + (path - paths));
     sent[strlen(sent)] = letters[(parcel->frame->flags & FAB_FRAME_URGENT) != 0];
     return true;
 }
@@ -46,6 +47,7 @@ static void open_bond(uint8_t second_tier)
 {
     static const struct fab_bond_owner owner = {on_drop, on_change};
     memset(sent, 0, sizeof sent);
+    memset(carriers, 0, sizeof carriers);
     strands[1].tier = second_tier;
     fab_bonds_init(&bonds, &stock);
     fab_bond_init(&bond, &bonds, &owner, NULL, FRAGMENT_BYTES, strands, PATHS_MAX);
@@ -63,6 +65,7 @@ static int close_bond(void **state)
     fab_bonds_destroy(&bonds);
     fab_stock_destroy(&stock);
     stock = (struct fab_stock){0};
+    memset(strands, 0, sizeof strands);
     return 0;
 }
 
@@ -99,6 +102,17 @@ TEST(each_striped_fragment_is_answered)
     open_bond(0);
     send_message(6);
     assert_string_equal(sent, "FFFFFF");
+    assert_string_equal(carriers, "010101");
+}
+
+TEST(paths_on_one_wire_take_turns_by_the_answer)
+{
+    strands[1].shares_wire = true;
+    open_bond(0);
+    send_message(6);
+    send_message(3);
+    assert_string_equal(sent, "fffFfFffF");
+    assert_string_equal(carriers, "000011111");
 }
 
 TEST(bulk_that_waits_behind_short_messages_asks_once)
@@ -129,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(on_a_lone_path_one_answer_does_for_several_fragments, close_bond),
         cmocka_unit_test_teardown(each_striped_fragment_is_answered, close_bond),
+        cmocka_unit_test_teardown(paths_on_one_wire_take_turns_by_the_answer, close_bond),
         cmocka_unit_test_teardown(bulk_that_waits_behind_short_messages_asks_once, close_bond),
         cmocka_unit_test_teardown(bulk_that_waits_behind_bulk_does_not_ask, close_bond),
     };
