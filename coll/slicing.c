@@ -9,14 +9,15 @@
 #define PULLED_BYTES_LEAST_CROWDED (64 * FAB_KIB)
 #define PULLED_CHUNK_BYTES         (256 * FAB_KIB)
 
-/* Short slices would fill no pipeline here, and each of their messages is called for and answered.
- * Verbs' fragments are short anyway, so reducing overlaps with the wire within one message. */
+/* Each message of a slice is called for and answered, and verbs' fragments are short enough for
+ * reducing to overlap with the wire within one. But short slices share out better among rails, and
+ * among hosts they let the work on the board overlap too. */
 size_t fab_chunk_for_rounds(const struct fab_problem *problem, int blocks)
 {
     (void)blocks;
-    bool over_verbs = problem->machine.verbs && problem->layout->hosts > 1;
-    /* Among hosts, slices are what lets the work on the board overlap with the network's. */
-    return over_verbs && !problem->among_hosts ? 4 * FAB_CHUNK_BYTES : FAB_CHUNK_BYTES;
+    const struct fab_machine *machine = &problem->machine;
+    bool on_one_port = machine->verbs && machine->rails <= 1 && problem->layout->hosts > 1;
+    return on_one_port && !problem->among_hosts ? 4 * FAB_CHUNK_BYTES : FAB_CHUNK_BYTES;
 }
 
 /* Blocks that fill whole cache lines keep two ranks from writing to one line. */
