@@ -43,6 +43,11 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)_mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08));
 }
 
+INLINE u16s join_halves(packed16 low, packed16 high)
+{
+    return (u16s)_mm256_set_m128i((__m128i)high, (__m128i)low);
+}
+
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)_mm256_cvtph_ps((__m128i)x);

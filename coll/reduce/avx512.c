@@ -39,6 +39,11 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)_mm512_cvtepi32_epi16((__m512i)(x >> 16));
 }
 
+INLINE u16s join_halves(packed16 low, packed16 high)
+{
+    return (u16s)_mm512_inserti64x4(_mm512_castsi256_si512((__m256i)low), (__m256i)high, 1);
+}
+
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)_mm512_cvtph_ps((__m256i)x);

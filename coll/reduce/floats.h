@@ -12,14 +12,15 @@
 #define F64_INFINITY  INT64_C(0x7ff0000000000000)
 
 enum { F32_MANTISSA_BITS = 23, F32_BIAS = 127 };
+enum { E4M3_LARGEST = 0x7e, E4M3_NAN = 0x7f, E5M2_INFINITY = 0x7c, E5M2_NAN = 0x7e };
 
 struct minifloat {
     int sign_bit, mantissa_bits, bias;
     int overflow, nan; /* the codes that results get which are too large, or no number */
 };
 
-#define E4M3 ((struct minifloat){7, 3, 7, 0x7e, 0x7f})
-#define E5M2 ((struct minifloat){7, 2, 15, 0x7c, 0x7e})
+#define E4M3 ((struct minifloat){7, 3, 7, E4M3_LARGEST, E4M3_NAN})
+#define E5M2 ((struct minifloat){7, 2, 15, E5M2_INFINITY, E5M2_NAN})
 #define F16  ((struct minifloat){15, 10, 15, 0x7c00, 0x7e00})
 
 /* Adds what makes cutting off the `dropped` low bits round to nearest even. */

@@ -4,6 +4,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/avx512.c \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
+	coll/reduce/fp8_pairs.h \
 	coll/reduce/fold.c \
 	coll/reduce/integer_average.c \
 	coll/reduce/isa.c \

@@ -38,6 +38,11 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)vshrn_n_u32((uint32x4_t)x, 16);
 }
 
+INLINE u16s join_halves(packed16 low, packed16 high)
+{
+    return (u16s)vcombine_u16((uint16x4_t)low, (uint16x4_t)high);
+}
+
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)vcvt_f32_f16((float16x4_t)x);

@@ -2,7 +2,7 @@
 #ifndef FAB_COLL_REDUCE_TABLE_H
 #define FAB_COLL_REDUCE_TABLE_H
 
-#include "coll/reduce/floats.h"
+#include "coll/reduce/fp8_pairs.h"
 
 /* An operation whose values are as wide as its elements needs one kernel for all stages. */
 #define DEFINE_PLAIN(name, bits, type, enter, combine, leave)                                      \
@@ -52,8 +52,8 @@ DEFINE_INTEGER(64)
                  flip_##name((u##bits##s)x) - (INT##bits##_MAX - (top)), GREATER(i##bits##s),      \
                  unflip_##name((u##bits##s)x + (INT##bits##_MAX - (top))))
 
-DEFINE_EXTREMES(e4m3, 8, 0x7e, 0x7f)
-DEFINE_EXTREMES(e5m2, 8, 0x7c, 0x7e)
+DEFINE_EXTREMES(e4m3, 8, E4M3_LARGEST, E4M3_NAN)
+DEFINE_EXTREMES(e5m2, 8, E5M2_INFINITY, E5M2_NAN)
 DEFINE_EXTREMES(f16, 16, 0x7c00, 0x7e00)
 DEFINE_EXTREMES(bf16, 16, 0x7f80, 0x7fc0)
 DEFINE_EXTREMES(f32, 32, F32_INFINITY, F32_NAN)
@@ -92,9 +92,15 @@ DEFINE_NARROW_FLOAT(e5m2, packed8, 57344.0F)
 DEFINE_NARROW_FLOAT(f16, packed16, 65504.0F)
 DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
 
+DEFINE_FP8_PAIRS(sum_e4m3, combine_e4m3(a, b, FAB_SUM))
+DEFINE_FP8_PAIRS(sum_e5m2, combine_e5m2(a, b, FAB_SUM))
+DEFINE_FP8_PAIRS(prod_e4m3, combine_e4m3(a, b, FAB_PROD))
+DEFINE_FP8_PAIRS(prod_e5m2, combine_e5m2(a, b, FAB_PROD))
+
 /* clang-format off */
-#define PLAIN(name)         {name, name, name, name}
-#define STAGED(name, merge) {name, name##_load, merge, name##_store}
+#define PLAIN(name)                {name, name, name, name}
+#define STAGED(whole, name, merge) {whole, name##_load, merge, name##_store}
+#define AS_IT_IS(name)             name
 
 #define INTEGER_ROW(sign, bits) {                                                                  \
     [FAB_SUM] = PLAIN(sum_##bits),       [FAB_PROD] = PLAIN(prod_##bits),                          \
@@ -103,23 +109,26 @@ DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
     [FAB_LOR] = PLAIN(lor_##bits),       [FAB_BOR] = PLAIN(bor_##bits),                            \
     [FAB_LXOR] = PLAIN(lxor_##bits),     [FAB_BXOR] = PLAIN(bxor_##bits)}
 
-#define NARROW_FLOAT_ROW(name) {                                                                   \
-    [FAB_SUM] = STAGED(sum_##name, sum_f32), [FAB_PROD] = STAGED(prod_##name, prod_f32),           \
-    [FAB_MIN] = PLAIN(min_##name),           [FAB_MAX] = PLAIN(max_##name),                        \
-    [FAB_AVG] = STAGED(avg_##name, sum_f32)}
+#define NARROW_FLOAT_ROW(name, whole) {                                                            \
+    [FAB_SUM] = STAGED(whole(sum_##name), sum_##name, sum_f32),                                    \
+    [FAB_PROD] = STAGED(whole(prod_##name), prod_##name, prod_f32),                                \
+    [FAB_MIN] = PLAIN(min_##name), [FAB_MAX] = PLAIN(max_##name),                                  \
+    [FAB_AVG] = STAGED(avg_##name, avg_##name, sum_f32)}
 
 #define WIDE_FLOAT_ROW(name) {                                                                     \
     [FAB_SUM] = PLAIN(sum_##name), [FAB_PROD] = PLAIN(prod_##name),                                \
     [FAB_MIN] = PLAIN(min_##name), [FAB_MAX] = PLAIN(max_##name),                                  \
-    [FAB_AVG] = STAGED(avg_##name, sum_##name)}
+    [FAB_AVG] = STAGED(avg_##name, avg_##name, sum_##name)}
 
 static fab_kernel_table kernels = {
     [FAB_I8] = INTEGER_ROW(i, 8),          [FAB_U8] = INTEGER_ROW(u, 8),
     [FAB_I16] = INTEGER_ROW(i, 16),        [FAB_U16] = INTEGER_ROW(u, 16),
     [FAB_I32] = INTEGER_ROW(i, 32),        [FAB_U32] = INTEGER_ROW(u, 32),
     [FAB_I64] = INTEGER_ROW(i, 64),        [FAB_U64] = INTEGER_ROW(u, 64),
-    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3), [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2),
-    [FAB_F16] = NARROW_FLOAT_ROW(f16),     [FAB_BF16] = NARROW_FLOAT_ROW(bf16),
+    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_FP8_PAIRS),
+    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_FP8_PAIRS),
+    [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS),
+    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, AS_IT_IS),
     [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),
 };
 /* clang-format on */

@@ -17,6 +17,11 @@
 #define _mm512_cvtepu16_epi32(x) CONVERT(x, uint16_t, uint32_t)
 #define _mm512_cvtepi32_epi16(x) CONVERT(x, uint32_t, uint16_t)
 
+#undef _mm512_inserti64x4
+#define _mm512_castsi256_si512(x) (x)
+#define _mm512_inserti64x4(low, high, one)                                                         \
+    __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+
 #define _mm512_cvtph_ps(x)                                                                         \
     __builtin_shufflevector(_mm256_cvtph_ps(_mm256_extracti128_si256(x, 0)),                       \
                             _mm256_cvtph_ps(_mm256_extracti128_si256(x, 1)), 0, 1, 2, 3, 4, 5, 6,  \
