@@ -9,15 +9,14 @@
 #define PULLED_BYTES_LEAST_CROWDED (64 * FAB_KIB)
 #define PULLED_CHUNK_BYTES         (256 * FAB_KIB)
 
-/* Each message of a slice is called for and answered, and verbs' fragments are short enough for
- * reducing to overlap with the wire within one. But short slices share out better among rails, and
- * among hosts they let the work on the board overlap too. */
+/* Each message of a slice is called for and answered, and fragments are short enough for copying to
+ * overlap with the wire within one. But short slices share out better among rails, and among hosts
+ * they let the work on the board overlap too. */
 size_t fab_chunk_for_rounds(const struct fab_problem *problem, int blocks)
 {
     (void)blocks;
-    const struct fab_machine *machine = &problem->machine;
-    bool on_one_port = machine->verbs && machine->rails <= 1 && problem->layout->hosts > 1;
-    return on_one_port && !problem->among_hosts ? 4 * FAB_CHUNK_BYTES : FAB_CHUNK_BYTES;
+    bool on_one_rail = problem->machine.rails <= 1 && problem->layout->hosts > 1;
+    return on_one_rail && !problem->among_hosts ? 4 * FAB_CHUNK_BYTES : FAB_CHUNK_BYTES;
 }
 
 /* Blocks that fill whole cache lines keep two ranks from writing to one line. */
@@ -87,8 +86,7 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
     bool holds_all = fab_method_holds_all(method, plan, in_place);
     if (holds_all)
         bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
-    bool paced = plan->fans_in && !problem->machine.unpaced &&
-                 (problem->layout->hosts > 1 || !problem->machine.shared_memory);
+    bool paced = plan->fans_in && fab_bursts_are_paced(problem);
     /* Uneven turns would each last as long as their longest message. */
     bool in_turns =
         paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;

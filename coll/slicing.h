@@ -51,6 +51,12 @@ static inline bool fab_output_is_streamed(const struct fab_problem *problem, boo
            problem->bytes >= FAB_CACHED_BYTES / fab_max(problem->machine.crowding, 1) / blocks;
 }
 
+static inline bool fab_bursts_are_paced(const struct fab_problem *problem)
+{
+    return !problem->machine.unpaced &&
+           (problem->layout->hosts > 1 || !problem->machine.shared_memory);
+}
+
 /* `count` is the vector's or the longest block's, and `unit` the bytes of what travels. */
 struct fab_slicing fab_slicing_for(const struct fab_method *method,
                                    const struct fab_problem *problem, const struct fab_plan *plan,

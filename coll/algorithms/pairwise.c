@@ -9,6 +9,7 @@
  *   alltoall, allgather, reduce-scatter, gather, scatter   a + (n-1) messages + (n-1)/n m b
  *   allreduce, reduce                                      twice that */
 #include "coll/algorithms/algorithms.h"
+#include "coll/slicing.h"
 
 static struct fab_walk ahead(const struct fab_task *task)
 {
@@ -124,6 +125,9 @@ static fab_cost cost(const struct fab_problem *problem)
     /* Where a ring moves as few bytes it is the safer choice: many flows get in each other's way.
      */
     effort.bytes += effort.bytes / 16;
+    /* Each message then waits until the last has arrived, and for the call that follows. */
+    if (fab_bursts_are_paced(problem) && fab_cost_total_bytes(problem) > FAB_BURST_BYTES)
+        effort.hops = 2 * messages;
     if (problem->collective == FAB_GATHER || problem->collective == FAB_SCATTER)
         effort = (struct fab_effort){1, messages, messages * share, 1, 2, 2 * share, true};
     return fab_cost_on_links(problem, effort);

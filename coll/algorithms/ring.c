@@ -107,7 +107,7 @@ static const struct fab_method methods[] = {
     {FAB_ALLREDUCE, build_allreduce, cost_around, .segments = fab_problem_members,
      .chunk = fab_chunk_for_rounds},
     {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_around, .traits = FAB_TAKES_UNEVEN},
-    {FAB_ALLGATHER, build_allgather, cost_around, .traits = FAB_TAKES_UNEVEN},
+    {FAB_ALLGATHER, build_allgather, cost_around, FAB_TAKES_UNEVEN, .chunk = fab_chunk_for_rounds},
     {FAB_BROADCAST, build_broadcast, .cost = cost_along},
     {FAB_REDUCE, build_reduce, .cost = cost_along},
 };

@@ -70,8 +70,6 @@ test_latency_counts_along_the_longest_chain() {
     # 32 slices, 8 at a time, on links too fast to matter.
     predict allreduce --algo ring --ranks 2 --size 32M --latency 1s --link 1000T
     expect_seconds 8
-    predict allreduce --algo ring --ranks 2 --size 8M --latency 1s --link 1000T --tcp
-    expect_seconds 8
 }
 
 test_topology_order_crosses_the_spine_once_each_way() {

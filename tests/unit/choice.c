@@ -61,6 +61,15 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
     }
 }
 
+TEST(pacing_makes_a_ring_the_quicker)
+{
+    struct fab_problem problem = allreduce(5, 1, 1 << 20);
+    problem.machine = (struct fab_machine){true, false, 3, 1, .unpaced = true};
+    assert_string_equal(chosen(problem, "auto"), "pairwise");
+    problem.machine.unpaced = false;
+    assert_string_equal(chosen(problem, "auto"), "ring");
+}
+
 TEST(a_slower_wire_calls_for_fewer_bytes_sooner)
 {
     struct fab_problem problem = allreduce(16, 1, 1 << 14);
@@ -172,6 +181,7 @@ int main(void)
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
+        cmocka_unit_test(pacing_makes_a_ring_the_quicker),
         cmocka_unit_test(a_slower_wire_calls_for_fewer_bytes_sooner),
         cmocka_unit_test(long_data_is_spread_over_the_rails),
         cmocka_unit_test(version_1_of_the_tuning_format_is_read),
