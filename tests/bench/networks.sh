@@ -74,6 +74,7 @@ watch_turn() {
 }
 
 # Each host of rocelab has files of its own, and so a gate of its own.
+# shellcheck disable=SC2317 # for turns.sh to call
 make_gates_apart() {
     make_gate() {
         local host

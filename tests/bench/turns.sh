@@ -37,24 +37,24 @@ take_turn() {
 # One set of jobs, in which each size comes $passes times. If this shell ends early, the gates close
 # and the jobs end too.
 run_round() {
-    local collective=$1 gates sizes=() feeds=() outputs=() jobs=() turn step descriptor
+    local collective=$1 gates steps=() feeds=() outputs=() jobs=() turn step descriptor
     gates=$(mktemp -d)
     # shellcheck disable=SC2064 # the name is local
     trap "rm -r ${gates@Q}" EXIT
-    for ((step = 0; step < passes; step++)); do sizes+=("${bytes[@]}"); done
+    for ((step = 0; step < passes; step++)); do steps+=("${bytes[@]}"); done
     for turn in "${!field[@]}"; do
         make_gate "$gates/$turn"
         exec {descriptor}< <(launch "${field[turn]}" --gate "$gates/$turn" "${@:2}" "$collective" \
-            "$seconds" "${sizes[@]}" </dev/null)
+            "$seconds" "${steps[@]}" </dev/null)
         outputs+=("$descriptor") jobs+=($!)
         hear "$turn" ready >/dev/null
         exec {descriptor}> >(feed_gate "$gates/$turn")
         feeds+=("$descriptor")
     done
-    for step in "${!sizes[@]}"; do
+    for step in "${!steps[@]}"; do
         # Shuffled, so that none always runs after the same one.
         for turn in $(shuf -e "${!field[@]}"); do
-            watch_turn "${field[turn]}" "${sizes[step]}" take_turn "$turn" "$collective"
+            watch_turn "${field[turn]}" "${steps[step]}" take_turn "$turn" "$collective"
         done
     done
     for turn in "${!field[@]}"; do
