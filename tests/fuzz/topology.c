@@ -189,6 +189,16 @@ static void limits(void)
     fuzz_print(MACHINE "<object type='Misc' allowed_cpuset=',1'/></object></topology>");
     fuzz_sample("a mask that begins with a comma", "the allowed_cpuset \",1\" is not a mask");
 
+    /* hwloc removed the empty machine, and then crashed for want of it. */
+    fuzz_print("<topology version='2.0'><object type='Machine' cpuset='0x3' complete_cpuset='0x4'"
+               " nodeset='0x1' complete_nodeset='0x1'/></topology>");
+    fuzz_sample("a machine with no processor", "line 1: the machine's cpuset and complete_cpuset");
+
+    /* It lost its prefix in the copy for hwloc, and took the place of the one that was checked. */
+    fuzz_print(MACHINE "<object type='PU' os_index='1' xmlns:a='a:a'" SETS("0x2"));
+    fuzz_print(" a:cpuset=',1' a:os_index='4294967295'/></object></topology>");
+    fuzz_sample("attributes in a namespace", "0 GPUs, 0 NICs\n");
+
     /* hwloc made masks of 512 MiB for it. */
     fuzz_print(MACHINE "<object type='NUMANode'" SETS("0x3") "/></object></topology>");
     fuzz_sample("a node with no index", "line 4: the NUMANode object needs an os_index");

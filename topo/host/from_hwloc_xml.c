@@ -36,7 +36,7 @@ static fab_status check_index(const xmlNode *object)
 /* hwloc aborts on a mask that begins with a comma, in whichever attribute of whatever object. */
 static fab_status check_masks(const xmlNode *object)
 {
-    for (const xmlAttr *attribute = object->properties; attribute; attribute = attribute->next) {
+    fab_xml_each_attribute (attribute, object) {
         const char *name = (const char *)attribute->name, *value = fab_xml_value(attribute);
         if ((strstr(name, "cpuset") || strstr(name, "nodeset")) && strncmp(value, "0x", 2) != 0)
             return fab_fail(FAB_ERR_SETTING,
@@ -74,12 +74,30 @@ static fab_status check_object(const xmlNode *object, int format)
     return FAB_OK;
 }
 
+/* hwloc removes a machine that has no processor in both sets, and then crashes for want of it. */
+static fab_status check_processors(const xmlNode *machine)
+{
+    hwloc_bitmap_t usable = hwloc_bitmap_alloc(), complete = hwloc_bitmap_alloc();
+    fab_status status = FAB_OK;
+    if (!usable || !complete)
+        status = fab_fail_memory("sets of processors");
+    else if (hwloc_bitmap_sscanf(usable, fab_xml_get(machine, "cpuset")) != 0 ||
+             hwloc_bitmap_sscanf(complete, fab_xml_get(machine, "complete_cpuset")) != 0 ||
+             !hwloc_bitmap_intersects(usable, complete))
+        status = fab_fail(FAB_ERR_SETTING,
+                          "line %d: the machine's cpuset and complete_cpuset share no processor",
+                          machine->line);
+    hwloc_bitmap_free(usable);
+    hwloc_bitmap_free(complete);
+    return status;
+}
+
 static fab_status write_object(FILE *out, const xmlNode *object, int format)
 {
     FAB_TRY(check_object(object, format));
     fputs("<object", out);
     write_attribute(out, "type", fab_xml_get(object, "type"));
-    for (const xmlAttr *attribute = object->properties; attribute; attribute = attribute->next)
+    fab_xml_each_attribute (attribute, object)
         if (strcmp((const char *)attribute->name, "type") != 0)
             write_attribute(out, (const char *)attribute->name, fab_xml_value(attribute));
     fputs(">\n", out);
@@ -122,6 +140,7 @@ static fab_status write_topology(FILE *out, const xmlNode *root)
         if (fab_xml_is(machine, "object")) {
             fputs(format == 1 ? "<topology>\n" : "<topology version=\"2.0\">\n", out);
             FAB_TRY(write_object(out, machine, (int)format));
+            FAB_TRY(check_processors(machine));
             fputs("</topology>\n", out);
             return FAB_OK;
         }

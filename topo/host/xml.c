@@ -150,6 +150,13 @@ bool fab_xml_is(const xmlNode *element, const char *name)
     return strcmp((const char *)element->name, name) == 0;
 }
 
+const xmlAttr *fab_xml_first_attribute(const xmlAttr *attribute)
+{
+    while (attribute && attribute->ns)
+        attribute = attribute->next;
+    return attribute;
+}
+
 const char *fab_xml_value(const xmlAttr *attribute)
 {
     const xmlNode *text = attribute->children;
@@ -158,7 +165,7 @@ const char *fab_xml_value(const xmlAttr *attribute)
 
 const char *fab_xml_get(const xmlNode *element, const char *name)
 {
-    for (const xmlAttr *attribute = element->properties; attribute; attribute = attribute->next)
+    fab_xml_each_attribute (attribute, element)
         if (strcmp((const char *)attribute->name, name) == 0)
             return fab_xml_value(attribute);
     return NULL;

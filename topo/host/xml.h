@@ -19,6 +19,13 @@ const xmlNode *fab_xml_first(const xmlNode *node);
 
 bool fab_xml_is(const xmlNode *element, const char *name);
 
+/* Skips those in a namespace, whose names could be taken for another attribute's. */
+const xmlAttr *fab_xml_first_attribute(const xmlAttr *attribute);
+
+#define fab_xml_each_attribute(attribute, element)                                                 \
+    for (const xmlAttr *(attribute) = fab_xml_first_attribute((element)->properties); (attribute); \
+         (attribute) = fab_xml_first_attribute((attribute)->next))
+
 const char *fab_xml_value(const xmlAttr *attribute);
 
 /* NULL if the element has no such attribute. */
