@@ -74,7 +74,8 @@ static fab_status check_object(const xmlNode *object, int format)
     return FAB_OK;
 }
 
-/* hwloc removes a machine that has no processor in both sets, and then crashes for want of it. */
+/* hwloc removes a machine that has no processor in both sets, and then crashes for want of it.
+ * The sets must have passed check_object(), or reading them could crash too. */
 static fab_status check_processors(const xmlNode *machine)
 {
     hwloc_bitmap_t usable = hwloc_bitmap_alloc(), complete = hwloc_bitmap_alloc();
