@@ -29,6 +29,9 @@ static int shelf_for(size_t bytes)
     return fab_log2_ceil(fab_divide_up(bytes - HEADER_ROOM, SHORTEST));
 }
 
+/* malloc() starts a long block 16 bytes into a page, and the kernel copies a socket's data from the
+ * start of one. On AMD Zen 3, a copy to just past its source's place in a page is 20 times slower.
+ */
 void *fab_stock_take(struct fab_stock *stock, size_t bytes)
 {
     if (!is_stocked(bytes))
@@ -36,7 +39,7 @@ void *fab_stock_take(struct fab_stock *stock, size_t bytes)
     int shelf = shelf_for(bytes);
     struct fab_stocked *block = stock->shelves[shelf];
     if (!block)
-        return malloc(block_bytes(shelf));
+        return aligned_alloc(FAB_CACHE_LINE, block_bytes(shelf));
     stock->shelves[shelf] = block->next;
     stock->bytes -= block_bytes(shelf);
     return block;

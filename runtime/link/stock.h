@@ -13,7 +13,7 @@ struct fab_stock {
     size_t bytes;
 };
 
-/* As malloc(). The block may go to free() as well. */
+/* As malloc(), but a block of the stock's own lengths starts a cache line. It may go to free(). */
 void *fab_stock_take(struct fab_stock *stock, size_t bytes);
 
 /* `bytes` is what the block was taken for. */
