@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum collective { ALLREDUCE, ALLGATHER, ALLTOALL, COLLECTIVES };
-enum { ROUNDS = 21 };
+enum { ROUNDS = 21, PAGE_FLOATS = 4096 / sizeof(float) };
 
 #define BATCH_SECONDS 0.005
 #define HOPELESS      3 /* times the choice's time, at a first look */
@@ -88,7 +88,8 @@ int main(int argc, char **argv)
         puts("| Bytes | AllReduce | AllGather | AlltoAll |\n|--:|---|---|---|");
     for (int i = 1; i < argc; i++) {
         size_t count = strtoul(argv[i], NULL, 10) / sizeof(float);
-        size_t room = (count + 1) * fab_comm_size(world);
+        /* Whole pages apart, as two long buffers from malloc() are. */
+        size_t room = (count * fab_comm_size(world) / PAGE_FLOATS + 1) * PAGE_FLOATS;
         float *buffers = malloc(2 * room * sizeof *buffers);
         if (!buffers) {
             fprintf(stderr, "there is no memory for blocks of %s bytes\n", argv[i]);
