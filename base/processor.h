@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 /* `rep movsb` need not read the lines that it overwrites, so it is the quickest long copy. But on
- * AMD's Zen 3 it is five times slower than a vector loop when the two buffers are aligned
- * differently, as a user's buffer and ours mostly are. Zen 5 is known by an instruction. */
+ * AMD's Zen 3 it is 20 times slower when the target lies 1 to 31 bytes further into its page than
+ * the source, and users' buffers lie anywhere. Zen 5 is known by an instruction. */
 static inline bool fab_processor_copies_strings_well(void)
 {
 #ifdef __x86_64__
