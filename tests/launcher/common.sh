@@ -35,9 +35,10 @@ launch_ok() {
     expect_status 0
 }
 
-# start ARGUMENT...: a traced fabrun in the background, whose process is $job.
+# start ARGUMENT...: a traced fabrun in the background, whose process is $job. It gets SIGHUP even
+# where the tests run under nohup.
 start() {
-    "${traced[@]}" fabrun --timeout 100 "$@" >out 2>err &
+    env --default-signal=HUP "${traced[@]}" fabrun --timeout 100 "$@" >out 2>err &
     job=$!
 }
 

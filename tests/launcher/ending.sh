@@ -102,6 +102,19 @@ test_signals_are_forwarded() {
     done
 }
 
+test_a_job_under_nohup_outlives_a_hangup() {
+    local traced=("${traced[@]}" nohup)
+    start -np 2 bash -c "trap 'echo got USR1' USR1; echo up; while :; do sleep 0.05; done 2>/dev/null"
+    eventually has_lines 2 up
+    kill -HUP "$job"
+    kill -USR1 "$job"
+    eventually has_lines 2 "got USR1"
+    kill -TERM "$job"
+    finish
+    expect_status 143
+    expect_nothing_left
+}
+
 test_a_second_interrupt_does_not_wait() {
     start -np 2 --kill-after 300 "${stubborn[@]}"
     eventually has_lines 2 up
