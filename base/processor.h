@@ -2,7 +2,7 @@
 #ifndef FAB_BASE_PROCESSOR_H
 #define FAB_BASE_PROCESSOR_H
 
-#include <stdbool.h>
+#include "base/integer.h"
 
 /* `rep movsb` need not read the lines that it overwrites, so it is the quickest long copy. But on
  * AMD's Zen 3 it is 20 times slower when the target lies 1 to 31 bytes further into its page than
@@ -25,6 +25,17 @@ static inline bool fab_processor_favours_pulls(void)
 #else
     return false;
 #endif
+}
+
+/* Below this, a core's output may stay in the cache along with its input. AMD gives each few cores
+ * a last-level cache of their own, where a Xeon's is shared by the whole socket. */
+static inline size_t fab_processor_cached_bytes(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_is("amd"))
+        return 16 * FAB_MIB;
+#endif
+    return 8 * FAB_MIB;
 }
 
 #endif

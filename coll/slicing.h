@@ -10,6 +10,7 @@
 #ifndef FAB_COLL_SLICING_H
 #define FAB_COLL_SLICING_H
 
+#include "base/processor.h"
 #include "coll/method.h"
 #include "coll/reduce/reduction.h"
 
@@ -47,8 +48,8 @@ struct fab_slicing {
 static inline bool fab_output_is_streamed(const struct fab_problem *problem, bool in_place)
 {
     size_t blocks = fab_collectives[problem->collective].blocks_out ? problem->layout->size : 1;
-    return !in_place &&
-           problem->bytes >= FAB_CACHED_BYTES / fab_max(problem->machine.crowding, 1) / blocks;
+    size_t cached = fab_processor_cached_bytes() / fab_max(problem->machine.crowding, 1);
+    return !in_place && problem->bytes >= cached / blocks;
 }
 
 static inline bool fab_bursts_are_paced(const struct fab_problem *problem)

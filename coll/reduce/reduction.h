@@ -13,9 +13,6 @@
 #include "coll/reduce/kernel.h"
 #include "coll/reduce/user_op.h"
 
-/* Below this, a core's output may stay in the cache along with its input. */
-#define FAB_CACHED_BYTES (8 * FAB_MIB)
-
 enum { FAB_PARTIAL_MAX = 16, FAB_DTYPE_LIMIT = FAB_RECORD16 + 1 };
 
 extern const struct fab_dtype_facts {

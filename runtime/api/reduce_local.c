@@ -1,3 +1,4 @@
+#include "base/processor.h"
 #include "runtime/api/buffers.h"
 #include "runtime/api/submit.h"
 
@@ -17,7 +18,7 @@ static fab_status reduce(const void *left, void *right, size_t count, fab_dtype 
     else
         fab_reduction_fold_elements(
             &reduction, &(struct fab_fold){right, NULL, (const void *[]){left, right}, 2, count,
-                                           bytes >= FAB_CACHED_BYTES ? bytes : 0});
+                                           bytes >= fab_processor_cached_bytes() ? bytes : 0});
     return FAB_OK;
 }
 
