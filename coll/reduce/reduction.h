@@ -9,7 +9,6 @@
 #ifndef FAB_COLL_REDUCE_REDUCTION_H
 #define FAB_COLL_REDUCE_REDUCTION_H
 
-#include "base/integer.h"
 #include "coll/reduce/kernel.h"
 #include "coll/reduce/user_op.h"
 
