@@ -165,8 +165,8 @@ static bool has_yielded_enough(const struct fab_engine *engine, const struct idl
 static void yield_in_wait(struct fab_engine *engine)
 {
     const struct fab_roster *roster = &engine->net.roster;
-    if (roster->machine.crowding > 1 && roster->pooled && engine->streaming_lanes == 0)
-        fab_perch_return(&engine->perch, engine->net.rank);
+    if (roster->machine.crowding > 1 && roster->pool_index >= 0 && engine->streaming_lanes == 0)
+        fab_perch_return(&engine->perch, roster->pool_index);
     fab_lock_yield(&engine->net.lock);
 }
 

@@ -16,12 +16,17 @@ struct bulletin {
     uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, pooled, rails, seated;
     uint32_t all_favour_pulls, tcp_megabits, status;
     char verdict[FAB_SENTENCE_MAX];
-    uint64_t host_keys[]; /* by rank, and then the seats */
+    uint64_t host_keys[]; /* by rank, and then the seats and the pool indices */
 };
 
 static struct fab_seat *seats_in(struct bulletin *bulletin, int size)
 {
     return (struct fab_seat *)(bulletin->host_keys + size);
+}
+
+static int32_t *pool_indices_in(struct bulletin *bulletin, int size)
+{
+    return (int32_t *)(seats_in(bulletin, size) + size);
 }
 
 /* What rank 0 keeps while it reads the cards. */
@@ -95,8 +100,8 @@ static fab_status survey_cores(const struct survey *survey, int size, struct bul
             bulletin->one_cache &= survey->cache_keys[rank] != 0 &&
                                    survey->cache_keys[rank] == survey->cache_keys[first];
             bulletin->pooled &=
-                rank - first == position - start &&
                 memcmp(survey->cpus[rank], survey->cpus[first], sizeof *survey->cpus) == 0;
+            pool_indices_in(bulletin, size)[rank] = position - start;
         }
     }
     fab_layout_destroy(&kernels);
@@ -201,7 +206,8 @@ static void write_bulletin(struct fab_boot *boot, const struct fab_card *card,
     free(survey.cpus);
 }
 
-static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_roster *roster)
+static fab_status read_bulletin(struct bulletin *bulletin, int rank, int size,
+                                struct fab_roster *roster)
 {
     if ((bulletin->status != FAB_OK && !*bulletin->verdict) ||
         bulletin->crowding > (uint32_t)size || bulletin->rails > FAB_ADDRESSES_MAX)
@@ -219,7 +225,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int size, struct fab_
     roster->machine.single_copy = bulletin->all_can_pull;
     roster->machine.pulls_pay =
         bulletin->all_can_pull && bulletin->all_favour_pulls && bulletin->one_cache;
-    roster->pooled = bulletin->pooled;
+    roster->pool_index = bulletin->pooled ? pool_indices_in(bulletin, size)[rank] : -1;
     if (bulletin->seated) {
         roster->seats = malloc(size * sizeof *roster->seats);
         if (!roster->seats)
@@ -249,8 +255,8 @@ fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
 {
     FAB_TRY(blame_stopped(boot, card, fab_boot_publish(boot, card, sizeof *card)));
 
-    size_t bytes =
-        sizeof(struct bulletin) + boot->size * (sizeof(uint64_t) + sizeof(struct fab_seat));
+    size_t bytes = sizeof(struct bulletin) +
+                   boot->size * (sizeof(uint64_t) + sizeof(struct fab_seat) + sizeof(int32_t));
     struct bulletin *bulletin = calloc(1, bytes);
     if (!bulletin)
         return fab_fail_memory("the list of ranks");
@@ -258,7 +264,7 @@ fab_status fab_roster_agree(struct fab_boot *boot, const struct fab_card *card,
         write_bulletin(boot, card, fabric, bulletin);
     fab_status status = blame_stopped(boot, card, fab_boot_broadcast(boot, bulletin, bytes));
     if (status == FAB_OK)
-        status = read_bulletin(bulletin, boot->size, roster);
+        status = read_bulletin(bulletin, boot->rank, boot->size, roster);
     free(bulletin);
     return status;
 }

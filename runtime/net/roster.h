@@ -41,7 +41,7 @@ struct fab_card {
 struct fab_roster {
     uint8_t secret[FAB_SECRET_BYTES];
     unsigned transports; /* allowed on every rank */
-    bool pooled;         /* on each machine, ranks are consecutive and may use the same CPUs */
+    int pool_index; /* among its machine's ranks; negative if those of any machine differ in CPUs */
     struct fab_machine machine;
     struct fab_layout layout; /* with no regard to the fabric */
     struct fab_seat *seats;   /* by rank; NULL if the fabric is unknown */

@@ -15,7 +15,17 @@ static int nth_cpu(const cpu_set_t *cpus, int n)
     return cpu;
 }
 
-void fab_perch_return(struct fab_perch *perch, int rank)
+/* Each deal of `cpus` ranks starts further on than the last. Algorithms pair ranks that are a power
+ * of two apart and give the even ones more to do, so a plain deal would load one core. */
+static int place_of(int index, int cpus)
+{
+    int digit_sum = 0;
+    for (; index > 0 && cpus > 1; index /= cpus)
+        digit_sum += index % cpus;
+    return digit_sum % cpus;
+}
+
+void fab_perch_return(struct fab_perch *perch, int index)
 {
     if (perch->next_return != 0 && sched_getcpu() == perch->cpu)
         return;
@@ -28,7 +38,7 @@ void fab_perch_return(struct fab_perch *perch, int rank)
     cpu_set_t allowed, only;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return;
-    perch->cpu = nth_cpu(&allowed, rank % CPU_COUNT(&allowed));
+    perch->cpu = nth_cpu(&allowed, place_of(index, CPU_COUNT(&allowed)));
     CPU_ZERO(&only);
     CPU_SET(perch->cpu, &only);
     if (sched_getcpu() != perch->cpu && sched_setaffinity(0, sizeof only, &only) == 0)

@@ -13,8 +13,8 @@ struct fab_perch {
     int64_t next_return; /* 0 until the CPU is known */
 };
 
-/* Moves the calling thread, unless it is there or was moved a moment ago. Ranks with the same CPUs
- * must have consecutive numbers. */
-void fab_perch_return(struct fab_perch *perch, int rank);
+/* Moves the calling thread, unless it is there or was moved a moment ago. `index` counts the ranks
+ * that have the same CPUs, from 0. */
+void fab_perch_return(struct fab_perch *perch, int index);
 
 #endif

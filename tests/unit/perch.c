@@ -48,12 +48,25 @@ static int boot(void **state)
 
 TEST(ranks_are_dealt_out_and_stay_unbound)
 {
-    const int expected[] = {2, 5, 6, 2, 5};
-    for (int rank = 0; rank < 5; rank++) {
+    const int expected[] = {2, 5, 6, 5, 6, 2, 6, 2, 5, 5};
+    for (int rank = 0; rank < 10; rank++) {
         fab_perch_return(&(struct fab_perch){0}, rank);
         assert_int_equal(cpu_now, expected[rank]);
         assert_int_equal(CPU_COUNT(&allowed), 3);
     }
+}
+
+TEST(on_two_cores_the_partners_of_a_hypercube_are_apart)
+{
+    int cpus[16];
+    CPU_CLR(6, &allowed);
+    for (int rank = 0; rank < 16; rank++) {
+        fab_perch_return(&(struct fab_perch){0}, rank);
+        cpus[rank] = cpu_now;
+    }
+    for (int rank = 0; rank < 16; rank++)
+        for (int bit = 1; bit < 16; bit *= 2)
+            assert_int_not_equal(cpus[rank], cpus[rank ^ bit]);
 }
 
 TEST(the_kernel_has_its_way_for_a_while)
@@ -83,6 +96,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(ranks_are_dealt_out_and_stay_unbound, boot),
+        cmocka_unit_test_setup(on_two_cores_the_partners_of_a_hypercube_are_apart, boot),
         cmocka_unit_test_setup(the_kernel_has_its_way_for_a_while, boot),
         cmocka_unit_test_setup(a_thread_that_was_bound_is_left_there, boot),
     };
