@@ -16,7 +16,7 @@ static const struct medium tcp = {15000, 5000, 800, 400};
 /* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
  * way, so there is no latency to speak of, and the time goes by the work of all ranks together.
  * Such interfaces claim a rate that they do not have, so only a limit below it counts. */
-static const struct medium tcp_in_kernel = {7000, 12000, 600, 400};
+static const struct medium tcp_in_kernel = {0, 12000, 600, 240};
 enum { VIRTUAL_MEGABITS = 10000 };
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
@@ -46,7 +46,7 @@ static struct medium at_its_rate(struct medium medium, const struct fab_problem 
 }
 
 static fab_cost cost_in(const struct medium *medium, const struct fab_problem *problem,
-                        struct fab_effort effort, uint64_t wire_users)
+                        struct fab_effort effort, uint64_t ranks, uint64_t wire_users)
 {
     uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users);
     fab_cost path = effort.hops * medium->hop_ns + effort.messages * medium->message_ns +
@@ -54,31 +54,30 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     if (problem->machine.crowding <= 1)
         return path;
 
+    uint64_t messages = or_else(effort.all_messages, ranks * effort.messages);
     fab_cost one_rank = or_else(effort.mean_hops, effort.hops) * SWITCH_NS +
-                        or_else(effort.mean_messages, effort.messages) * medium->message_ns +
+                        messages * medium->message_ns / ranks +
                         time_for(or_else(effort.mean_bytes, effort.bytes), medium->cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
-/* The cores and the wires work at once, but each step waits until its first fragment is copied. */
+/* The cores and the wires work at once, but each step waits for a part of its first fragment. */
 static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
     struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
                                ? at_its_rate(tcp_in_kernel, problem)
                                : tcp_in_kernel;
-    uint64_t bytes = or_else(effort.mean_bytes, effort.bytes);
-    uint64_t fragments =
-        fab_max(or_else(effort.mean_messages, effort.messages), bytes / FRAGMENT_BYTES);
-    fab_cost one_rank = fragments * medium.message_ns + time_for(bytes, medium.cpu_ps);
-    /* Means are given for trees, which have one link fewer than members. */
-    if (effort.mean_messages > 0)
-        one_rank -= one_rank / fab_problem_members(problem);
+    uint64_t ranks = fab_problem_members(problem), bytes = or_else(effort.mean_bytes, effort.bytes);
+    uint64_t fragments = fab_max(or_else(effort.all_messages, ranks * effort.messages),
+                                 ranks * bytes / FRAGMENT_BYTES);
+    fab_cost one_rank = fragments * medium.message_ns / ranks + time_for(bytes, medium.cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
     uint64_t first = fab_min(effort.bytes / or_else(effort.messages, 1), FRAGMENT_BYTES);
     return fab_max(one_rank * problem->machine.crowding / idlers,
                    time_for(effort.bytes, medium.wire_ps)) +
-           (effort.hops + effort.messages) * (medium.hop_ns + time_for(first, medium.cpu_ps)) / 2;
+           effort.messages * medium.message_ns +
+           (effort.hops + effort.messages) * time_for(first, medium.cpu_ps) / 4;
 }
 
 /* No host has so many ranks that they alone could crowd a core as much. */
@@ -91,13 +90,14 @@ fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort 
 {
     const struct fab_layout *layout = problem->layout;
     if (layout->hosts == 1 && problem->machine.shared_memory)
-        return cost_in(&shm, problem, effort, 1);
+        return cost_in(&shm, problem, effort, fab_problem_members(problem), 1);
     /* An aggregator's work is no rank's, so that sum would leave it out. */
     if (!problem->machine.verbs && hosts_share_cores(problem) && problem->aggregation.trees == 0)
         return cost_in_kernel(problem, effort);
     bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
     struct medium medium = problem->machine.verbs ? verbs : at_its_rate(tcp, problem);
-    return cost_in(&medium, problem, effort, alone ? 1 : layout->most_local);
+    return cost_in(&medium, problem, effort, fab_problem_members(problem),
+                   alone ? 1 : layout->most_local);
 }
 
 fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort effort)
@@ -105,7 +105,7 @@ fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort 
     /* The rows of so many ranks do not fit in the TLB. */
     if (problem->layout->most_local > 128)
         effort.messages *= 4;
-    return cost_in(&board, problem, effort, 1);
+    return cost_in(&board, problem, effort, problem->layout->most_local, 1);
 }
 
 uint64_t fab_cost_total_bytes(const struct fab_problem *problem)
@@ -117,6 +117,11 @@ uint64_t fab_cost_total_bytes(const struct fab_problem *problem)
 uint64_t fab_cost_share_bytes(const struct fab_problem *problem)
 {
     return fab_cost_total_bytes(problem) / fab_problem_members(problem);
+}
+
+uint64_t fab_cost_mean_in_tree(const struct fab_problem *problem, uint64_t bytes)
+{
+    return bytes - bytes / fab_problem_members(problem);
 }
 
 uint64_t fab_cost_depth(const struct fab_problem *problem)

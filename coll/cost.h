@@ -13,8 +13,9 @@ struct fab_effort {
     uint64_t hops;     /* waits for another rank, one after the other */
     uint64_t messages; /* sent or received, or flags read on the board */
     uint64_t bytes;    /* through one link, or copied or reduced on the board */
-    /* For the average rank, which is what counts on crowded cores. 0 means as above. */
-    uint64_t mean_hops, mean_messages, mean_bytes;
+    /* On crowded cores the average rank counts. 0 means that every rank does as above. The messages
+     * are those of all the ranks, because their mean is seldom whole. */
+    uint64_t mean_hops, all_messages, mean_bytes;
     /* Data flows between neighbours in host order, so one rank of a host uses the network. */
     bool neighbourly;
 };
@@ -27,6 +28,9 @@ uint64_t fab_cost_total_bytes(const struct fab_problem *problem);
 
 /* The same, over the members: one member's share. */
 uint64_t fab_cost_share_bytes(const struct fab_problem *problem);
+
+/* A member's mean, where `bytes` cross each link of a tree over the members. */
+uint64_t fab_cost_mean_in_tree(const struct fab_problem *problem, uint64_t bytes);
 
 /* The levels of a binary tree over the members. */
 uint64_t fab_cost_depth(const struct fab_problem *problem);

@@ -115,16 +115,26 @@ static void build_scatter(const struct fab_task *task)
 static fab_cost cost_vector(const struct fab_problem *problem)
 {
     uint64_t passes = fab_collectives[problem->collective].rooted ? 1 : 2;
-    uint64_t hops = passes * fab_cost_depth(problem), bytes = fab_cost_total_bytes(problem);
-    return fab_cost_on_links(problem, (struct fab_effort){hops, hops, hops * bytes, passes, passes,
-                                                          passes * bytes, true});
+    uint64_t members = fab_problem_members(problem), bytes = fab_cost_total_bytes(problem);
+    uint64_t at_top = passes * fab_cost_depth(problem);
+    struct fab_effort effort = {
+        .hops = passes * fab_log2_floor(members),
+        .messages = at_top,
+        .bytes = at_top * bytes,
+        .mean_hops = passes,
+        .all_messages = passes * (members - 1),
+        .mean_bytes = fab_cost_mean_in_tree(problem, passes * bytes),
+        .neighbourly = true,
+    };
+    return fab_cost_on_links(problem, effort);
 }
 
 static fab_cost cost_blocks(const struct fab_problem *problem)
 {
     uint64_t hops = fab_cost_depth(problem), total = fab_cost_total_bytes(problem);
     return fab_cost_on_links(problem,
-                             (struct fab_effort){hops, hops, total + total / 8, 1, 2,
+                             (struct fab_effort){hops, hops, total + total / 8, 1,
+                                                 2 * (uint64_t)(fab_problem_members(problem) - 1),
                                                  hops * fab_cost_share_bytes(problem), true});
 }
 

@@ -130,33 +130,40 @@ static void build_scan(const struct fab_task *task)
 }
 
 /* It reduces all that it receives, and a ring only half. That tells on crowded cores. */
-static fab_cost cost_of(const struct fab_problem *problem, uint64_t hops, uint64_t messages)
+static fab_cost cost_of(const struct fab_problem *problem, uint64_t hops, uint64_t messages,
+                        uint64_t all_messages)
 {
-    uint64_t bytes = messages * fab_cost_total_bytes(problem);
-    return fab_cost_on_links(
-        problem, (struct fab_effort){hops, messages, bytes, .mean_bytes = bytes + bytes / 8});
+    uint64_t bytes = fab_cost_total_bytes(problem);
+    uint64_t mean = all_messages * bytes / fab_problem_members(problem);
+    return fab_cost_on_links(problem, (struct fab_effort){hops, messages, messages * bytes,
+                                                          .all_messages = all_messages,
+                                                          .mean_bytes = mean + mean / 8});
 }
 
 static fab_cost cost_serving(const struct fab_problem *problem)
 {
     int size = fab_problem_members(problem);
-    uint64_t messages = 0;
+    uint64_t messages = 0, all_messages = 0;
     for (int half = 1; half < size; half *= 2) {
         int servers = size % (2 * half) - half;
         messages += servers > 0 ? fab_divide_up(half, servers) : 1;
+        all_messages += servers > 0 ? size : size - size % (2 * half);
     }
-    return cost_of(problem, fab_cost_depth(problem), messages);
+    return cost_of(problem, fab_cost_depth(problem), messages, all_messages);
 }
 
 static fab_cost cost_with_guests(const struct fab_problem *problem)
 {
-    uint64_t rounds = fab_cost_depth(problem) + !fab_is_power_of_two(fab_problem_members(problem));
-    return cost_of(problem, rounds, rounds);
+    uint64_t members = fab_problem_members(problem), levels = fab_log2_floor(members);
+    uint64_t corners = UINT64_C(1) << levels, guests = members - corners;
+    uint64_t rounds = levels + (guests ? 2 : 0);
+    return cost_of(problem, rounds, rounds, levels * corners + 2 * guests);
 }
 
 static fab_cost cost_scan(const struct fab_problem *problem)
 {
-    return cost_of(problem, fab_cost_depth(problem), fab_cost_depth(problem));
+    uint64_t rounds = fab_cost_depth(problem);
+    return cost_of(problem, rounds, rounds, rounds * fab_problem_members(problem));
 }
 
 static const struct fab_method methods[] = {

@@ -101,18 +101,21 @@ static int corners(const struct fab_problem *problem)
 
 static fab_cost cost(const struct fab_problem *problem)
 {
-    bool guests = corners(problem) != fab_problem_members(problem);
+    uint64_t guests = fab_problem_members(problem) - corners(problem);
     if (guests && problem->ordered)
         return FAB_COST_NEVER;
 
     uint64_t passes = problem->collective == FAB_ALLREDUCE ? 2 : 1;
-    uint64_t rounds = passes * fab_log2_floor(corners(problem)) + (guests ? 2 : 0);
+    uint64_t splits = passes * fab_log2_floor(corners(problem)), rounds = splits + (guests ? 2 : 0);
     uint64_t total = fab_cost_total_bytes(problem);
     uint64_t bytes = passes * (guests ? 2 * total : total) - passes * total / corners(problem);
+    uint64_t mean = guests && passes == 1 ? bytes : fab_cost_mean_in_tree(problem, passes * total);
 
     /* Partners change in each round, so flows collide more often than a ring's. */
-    return fab_cost_on_links(problem,
-                             (struct fab_effort){rounds, rounds, .bytes = bytes + bytes / 32});
+    struct fab_effort effort = {rounds, rounds, bytes + bytes / 32,
+                                .all_messages = splits * corners(problem) + 2 * guests,
+                                .mean_bytes = mean + mean / 32};
+    return fab_cost_on_links(problem, effort);
 }
 
 static const struct fab_method methods[] = {

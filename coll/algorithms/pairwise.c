@@ -122,6 +122,9 @@ static fab_cost cost(const struct fab_problem *problem)
     uint64_t share = fab_cost_share_bytes(problem);
     struct fab_effort effort = {passes, messages, .bytes = messages * share};
 
+    /* It sends one block over and over, from the cache. */
+    if (problem->collective == FAB_ALLGATHER)
+        effort.mean_bytes = effort.bytes - effort.bytes / 32;
     /* Where a ring moves as few bytes it is the safer choice: many flows get in each other's way.
      */
     effort.bytes += effort.bytes / 16;
@@ -129,7 +132,9 @@ static fab_cost cost(const struct fab_problem *problem)
     if (fab_bursts_are_paced(problem) && fab_cost_total_bytes(problem) > FAB_BURST_BYTES)
         effort.hops = 2 * messages;
     if (problem->collective == FAB_GATHER || problem->collective == FAB_SCATTER)
-        effort = (struct fab_effort){1, messages, messages * share, 1, 2, 2 * share, true};
+        effort = (struct fab_effort){1,   messages,     messages * share,
+                                     1,   2 * messages, fab_cost_mean_in_tree(problem, 2 * share),
+                                     true};
     return fab_cost_on_links(problem, effort);
 }
 

@@ -98,9 +98,9 @@ static fab_cost cost_along(const struct fab_problem *problem)
 {
     uint64_t links = fab_problem_members(problem) - 1, bytes = fab_cost_total_bytes(problem);
     uint64_t chunk = fab_min(bytes, FAB_CHUNK_BYTES);
-    return fab_cost_on_links(problem,
-                             (struct fab_effort){links, links, links * chunk + bytes - chunk, 1, 1,
-                                                 bytes, .neighbourly = true});
+    return fab_cost_on_links(
+        problem, (struct fab_effort){links, links, links * chunk + bytes - chunk, 1, links,
+                                     fab_cost_mean_in_tree(problem, bytes), .neighbourly = true});
 }
 
 static const struct fab_method methods[] = {

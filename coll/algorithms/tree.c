@@ -177,8 +177,8 @@ static fab_cost cost(const struct fab_problem *problem)
         .messages = passes * (2 * depth + slices),
         .bytes = passes * (bytes + 2 * depth * fab_min(bytes, CHUNK_BYTES)),
         .mean_hops = passes,
-        .mean_messages = passes * slices,
-        .mean_bytes = passes * bytes,
+        .all_messages = passes * slices * (fab_problem_members(problem) - 1),
+        .mean_bytes = fab_cost_mean_in_tree(problem, passes * bytes),
         .neighbourly = true,
     };
     return fab_cost_on_links(problem, effort);

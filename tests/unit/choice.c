@@ -42,7 +42,7 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         const char *algorithm;
     } cases[] = {
         {4, 10000, 8, "doubling"},       {4, 10000, 1 << 14, "doubling"},
-        {4, 10000, 100000, "halving"},   {4, 10000, 1 << 18, "halving"},
+        {4, 10000, 100000, "doubling"},  {4, 10000, 1 << 18, "halving"},
         {4, 10000, 1 << 20, "halving"},  {4, 10000, 1 << 24, "ring"},
         {8, 10000, 8, "binomial"},       {8, 10000, 1 << 16, "binomial"},
         {8, 10000, 1 << 20, "halving"},  {8, 0, 1 << 24, "ring"},
@@ -50,12 +50,13 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         {8, 1000, 8, "binomial"},        {8, 1000, 1 << 16, "halving"},
         {8, 1000, 1 << 24, "ring"},      {4, 10000, 1 << 12, "doubling"},
         {8, 10000, 1 << 12, "binomial"}, {8, 10000, 100000, "binomial"},
-        {8, 10000, 1 << 18, "halving"},
+        {8, 10000, 1 << 18, "halving"},  {5, 10000, 8, "doubling"},
+        {5, 10000, 100000, "doubling"},  {7, 10000, 1 << 22, "ring"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
         problem.machine.verbs = false;
-        problem.machine.crowding = cases[i].hosts / 2;
+        problem.machine.crowding = (cases[i].hosts + 1) / 2;
         problem.machine.tcp_megabits = cases[i].megabits;
         assert_string_equal(chosen(problem, "auto"), cases[i].algorithm);
     }
@@ -63,8 +64,8 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
 
 TEST(pacing_makes_a_ring_the_quicker)
 {
-    struct fab_problem problem = allreduce(5, 1, 1 << 20);
-    problem.machine = (struct fab_machine){true, false, 3, 1, .unpaced = true};
+    struct fab_problem problem = allreduce(5, 1, 1 << 19);
+    problem.machine = (struct fab_machine){true, false, 1, 1, .unpaced = true};
     assert_string_equal(chosen(problem, "auto"), "pairwise");
     problem.machine.unpaced = false;
     assert_string_equal(chosen(problem, "auto"), "ring");
