@@ -27,6 +27,17 @@ static inline bool fab_processor_favours_pulls(void)
 #endif
 }
 
+/* Whether to take a shared line for writing well ahead of time. On AMD's that slows a short call.
+ */
+static inline bool fab_processor_favours_early_claims(void)
+{
+#ifdef __x86_64__
+    return !__builtin_cpu_is("amd");
+#else
+    return true;
+#endif
+}
+
 /* Below this, a core's output may stay in the cache along with its input. AMD gives each few cores
  * a last-level cache of their own, where a Xeon's is shared by the whole socket. */
 static inline size_t fab_processor_cached_bytes(void)

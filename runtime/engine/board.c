@@ -1,5 +1,6 @@
 #include "runtime/engine/board.h"
 
+#include "base/processor.h"
 #include "runtime/os/cpu.h"
 
 #include <errno.h>
@@ -112,7 +113,7 @@ void fab_board_look_ahead(const struct fab_board *board, const struct fab_turn *
 {
     const struct fab_short_bank *later =
         board->short_banks + (turn->number + 2) % FAB_SHORT_BANKS * board->rows + board->row;
-    size_t used = sizeof later->flag + (fab_board_bank_is_short(bytes) ? bytes : 0);
+    size_t used = fab_processor_favours_early_claims() ? fab_board_short_bytes_used(bytes) : 0;
     for (size_t offset = 0; offset < used; offset += FAB_CACHE_LINE)
         fab_cpu_prefetch_to_write((const char *)later + offset);
 }

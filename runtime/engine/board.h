@@ -98,6 +98,12 @@ static inline bool fab_board_bank_is_short(size_t bytes)
     return bytes <= sizeof((struct fab_short_bank *)NULL)->data;
 }
 
+/* How much of a short bank is used by a turn with so much data. */
+static inline size_t fab_board_short_bytes_used(size_t bytes)
+{
+    return sizeof(struct fab_flag) + (fab_board_bank_is_short(bytes) ? bytes : 0);
+}
+
 static inline size_t fab_board_row_bytes(size_t bytes)
 {
     return fab_board_bank_is_short(bytes) ? sizeof(struct fab_short_bank)

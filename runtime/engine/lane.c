@@ -133,9 +133,8 @@ static enum fab_progress await_rows(struct fab_lane *lane)
         int row = lane->awaited_row = fab_walk_at(step->move.peer, lane->awaited), phase;
         if (row == board->row)
             continue;
-        const struct fab_flag *flag = fab_board_look(board, &lane->turn, row, &phase);
-        for (; !flag && looks > 0; looks--)
-            flag = fab_board_look(board, &lane->turn, row, &phase);
+        const struct fab_flag *flag =
+            fab_meeting_watch(lane, board, row, step->phase, &phase, &looks);
         if (!flag || !agrees(lane, flag, board->ranks[row]) || phase < step->phase)
             return progress;
     }

@@ -243,11 +243,9 @@ static bool await(const struct fab_lane *lane, const struct fab_action *action,
     for (int left = action->rows; left > 0; left--, row = row + 1 < board->rows ? row + 1 : 0) {
         if (row == board->row)
             continue;
-        const struct fab_flag *flag;
-        while (!(flag = fab_board_look(board, &lane->turn, row, &phase)) || phase < action->phase)
-            if (looks-- <= 0)
-                return false;
-        if (flag->call != (uint32_t)call->request.call ||
+        const struct fab_flag *flag =
+            fab_meeting_watch(lane, board, row, action->phase, &phase, &looks);
+        if (!flag || phase < action->phase || flag->call != (uint32_t)call->request.call ||
             !fab_signature_equal(&flag->signature, &call->signature))
             return false;
     }
