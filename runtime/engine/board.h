@@ -6,7 +6,9 @@
  * the turn that had them. Flags carry that news too, so mostly it costs no further cache miss.
  *
  * On every other lap, neighbouring rows trade long banks. A rank then writes the lines that it last
- * read, which its cache may already own: between dies, that more than halves the cost. */
+ * read, which its cache may already own: between dies, that more than halves the cost. Short
+ * turns in between can spoil that. Yet a bank must follow from the turn's number alone, or ranks
+ * that disagreed about a call could go on to overwrite each other's data unnoticed. */
 #ifndef FAB_RUNTIME_ENGINE_BOARD_H
 #define FAB_RUNTIME_ENGINE_BOARD_H
 
