@@ -30,9 +30,11 @@ count() {
 to_and_fro=$(count link_to_and_fro)
 one_way=$(count link_one_way)
 api=$(count api_to_and_fro)
+allreduce=$(count api_allreduce)
 echo "| An 8-byte send and its receive | Instructions |"
 echo "|---|--:|"
 echo "| On the verbs link, to and fro | $to_and_fro |"
 echo "| On the verbs link, one way | $one_way |"
 echo "| \`fab_send()\` and \`fab_recv()\`, to and fro | $api |"
+echo "| \`fab_allreduce()\` on 2 hosts | $allreduce |"
 ((to_and_fro <= LINK_MOST && one_way <= LINK_MOST))

@@ -19,7 +19,7 @@ struct end {
 };
 
 typedef void move_fn(struct end *end);
-move_fn counted_send, counted_receive, counted_link_send, counted_link_poll;
+move_fn counted_send, counted_receive, counted_link_send, counted_link_poll, counted_allreduce;
 
 COUNTED void counted_send(struct end *end)
 {
@@ -29,6 +29,13 @@ COUNTED void counted_send(struct end *end)
 COUNTED void counted_receive(struct end *end)
 {
     REQUIRE_OK(fab_recv(end->world, &end->word, 1, FAB_U64, end->other, 0, NULL, NULL));
+}
+
+COUNTED void counted_allreduce(struct end *end)
+{
+    float own[2] = {1, 2}, sums[2];
+    REQUIRE_OK(fab_allreduce(end->world, own, sums, 2, FAB_F32, FAB_SUM, NULL));
+    REQUIRE(sums[1] == 4);
 }
 
 COUNTED void counted_link_send(struct end *end)
@@ -77,6 +84,26 @@ static void through_api(struct rank *rank)
         if (!sends)
             counted_receive(&end);
         REQUIRE(end.word == message);
+    }
+}
+
+/* Only the later rank's call is counted. It too sends one message and receives one. */
+static void through_allreduce(struct rank *rank)
+{
+    struct end end = warm_end(rank);
+    float own[2] = {1, 2}, sums[2];
+    fab_request *request;
+    fab_opts opts = FAB_OPTS_INIT;
+    opts.request = &request;
+    for (int call = 0; call < MESSAGES; call++) {
+        if (rank->index == 0)
+            REQUIRE_OK(fab_allreduce(end.world, own, sums, 2, FAB_F32, FAB_SUM, &opts));
+        meet(rank);
+        if (rank->index == 1)
+            counted_allreduce(&end);
+        meet(rank);
+        if (rank->index == 0)
+            REQUIRE_OK(fab_wait(&request));
     }
 }
 
@@ -140,4 +167,9 @@ SCENARIO(link_one_way)
 SCENARIO(api_to_and_fro)
 {
     run(through_api);
+}
+
+SCENARIO(api_allreduce)
+{
+    run(through_allreduce);
 }
