@@ -27,8 +27,7 @@ static inline bool fab_processor_favours_pulls(void)
 #endif
 }
 
-/* Whether to take a shared line for writing well ahead of time. On AMD's that slows a short call.
- */
+/* Whether to take a shared line for writing ahead of time. On AMD's that slows a short call. */
 static inline bool fab_processor_favours_early_claims(void)
 {
 #ifdef __x86_64__

@@ -132,9 +132,13 @@ static fab_cost cost(const struct fab_problem *problem)
     if (fab_bursts_are_paced(problem) && fab_cost_total_bytes(problem) > FAB_BURST_BYTES)
         effort.hops = 2 * messages;
     if (problem->collective == FAB_GATHER || problem->collective == FAB_SCATTER)
-        effort = (struct fab_effort){1,   messages,     messages * share,
-                                     1,   2 * messages, fab_cost_mean_in_tree(problem, 2 * share),
-                                     true};
+        effort = (struct fab_effort){1,
+                                     messages,
+                                     messages * share,
+                                     .mean_hops = 1,
+                                     .all_messages = 2 * messages,
+                                     .mean_bytes = fab_cost_mean_in_tree(problem, 2 * share),
+                                     .neighbourly = true};
     return fab_cost_on_links(problem, effort);
 }
 
