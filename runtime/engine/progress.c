@@ -166,7 +166,7 @@ static void yield_in_wait(struct fab_engine *engine)
 {
     const struct fab_roster *roster = &engine->net.roster;
     if (roster->machine.crowding > 1 && roster->pool_index >= 0 && engine->streaming_lanes == 0)
-        fab_perch_return(&engine->perch, roster->pool_index);
+        fab_perch_return(&engine->perch, roster->pool_index, roster->layout.most_local == 1);
     fab_lock_yield(&engine->net.lock);
 }
 

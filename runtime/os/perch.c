@@ -17,7 +17,7 @@ static int nth_cpu(const cpu_set_t *cpus, int n)
 
 /* Each deal of `cpus` ranks starts further on than the last. Algorithms pair ranks that are a power
  * of two apart and give the even ones more to do, so a plain deal would load one core. */
-static int place_of(int index, int cpus)
+static int skewed_place(int index, int cpus)
 {
     int digit_sum = 0;
     for (; index > 0 && cpus > 1; index /= cpus)
@@ -25,7 +25,7 @@ static int place_of(int index, int cpus)
     return digit_sum % cpus;
 }
 
-void fab_perch_return(struct fab_perch *perch, int index)
+void fab_perch_return(struct fab_perch *perch, int index, bool skewed)
 {
     if (perch->next_return != 0 && sched_getcpu() == perch->cpu)
         return;
@@ -38,7 +38,8 @@ void fab_perch_return(struct fab_perch *perch, int index)
     cpu_set_t allowed, only;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return;
-    perch->cpu = nth_cpu(&allowed, place_of(index, CPU_COUNT(&allowed)));
+    int cpus = CPU_COUNT(&allowed);
+    perch->cpu = nth_cpu(&allowed, skewed ? skewed_place(index, cpus) : index % cpus);
     CPU_ZERO(&only);
     CPU_SET(perch->cpu, &only);
     if (sched_getcpu() != perch->cpu && sched_setaffinity(0, sizeof only, &only) == 0)

@@ -6,6 +6,7 @@
 #ifndef FAB_RUNTIME_OS_PERCH_H
 #define FAB_RUNTIME_OS_PERCH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct fab_perch {
@@ -14,7 +15,7 @@ struct fab_perch {
 };
 
 /* Moves the calling thread, unless it is there or was moved a moment ago. `index` counts the ranks
- * that have the same CPUs, from 0. */
-void fab_perch_return(struct fab_perch *perch, int index);
+ * that have the same CPUs, from 0. A `skewed` deal suits ranks that meet only over links. */
+void fab_perch_return(struct fab_perch *perch, int index, bool skewed);
 
 #endif

@@ -48,10 +48,12 @@ static int boot(void **state)
 
 TEST(ranks_are_dealt_out_and_stay_unbound)
 {
-    const int expected[] = {2, 5, 6, 5, 6, 2, 6, 2, 5, 5};
+    const int plain[] = {2, 5, 6, 2, 5, 6, 2, 5, 6, 2}, skewed[] = {2, 5, 6, 5, 6, 2, 6, 2, 5, 5};
     for (int rank = 0; rank < 10; rank++) {
-        fab_perch_return(&(struct fab_perch){0}, rank);
-        assert_int_equal(cpu_now, expected[rank]);
+        fab_perch_return(&(struct fab_perch){0}, rank, false);
+        assert_int_equal(cpu_now, plain[rank]);
+        fab_perch_return(&(struct fab_perch){0}, rank, true);
+        assert_int_equal(cpu_now, skewed[rank]);
         assert_int_equal(CPU_COUNT(&allowed), 3);
     }
 }
@@ -61,7 +63,7 @@ TEST(on_two_cores_the_partners_of_a_hypercube_are_apart)
     int cpus[16];
     CPU_CLR(6, &allowed);
     for (int rank = 0; rank < 16; rank++) {
-        fab_perch_return(&(struct fab_perch){0}, rank);
+        fab_perch_return(&(struct fab_perch){0}, rank, true);
         cpus[rank] = cpu_now;
     }
     for (int rank = 0; rank < 16; rank++)
@@ -72,13 +74,13 @@ TEST(on_two_cores_the_partners_of_a_hypercube_are_apart)
 TEST(the_kernel_has_its_way_for_a_while)
 {
     struct fab_perch perch = {0};
-    fab_perch_return(&perch, 1);
+    fab_perch_return(&perch, 1, false);
     cpu_now = 6;
     perch.next_return = INT64_MAX;
-    fab_perch_return(&perch, 1);
+    fab_perch_return(&perch, 1, false);
     assert_int_equal(cpu_now, 6);
     perch.next_return = 1;
-    fab_perch_return(&perch, 1);
+    fab_perch_return(&perch, 1, false);
     assert_int_equal(cpu_now, 5);
 }
 
@@ -87,7 +89,7 @@ TEST(a_thread_that_was_bound_is_left_there)
     struct fab_perch perch = {.cpu = 5, .next_return = 1};
     CPU_CLR(5, &allowed);
     CPU_CLR(6, &allowed);
-    fab_perch_return(&perch, 1);
+    fab_perch_return(&perch, 1, false);
     assert_int_equal(moves, 0);
     assert_int_equal(CPU_COUNT(&allowed), 1);
 }
