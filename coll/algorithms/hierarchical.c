@@ -244,7 +244,7 @@ static fab_cost cost_with(const struct fab_problem *problem, int columns)
                  (fab_collectives[problem->collective].reduces ? local * bytes / columns : 0),
         .mean_hops = 1,
         .all_messages = 2 * local * columns,
-        .mean_bytes = 3 * bytes,
+        .mean_bytes = problem->collective == FAB_ALLGATHER ? 3 * bytes / 2 : 3 * bytes,
     };
     return crossing_of(problem, columns).choice.cost + fab_cost_on_board(problem, effort);
 }

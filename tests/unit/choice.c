@@ -62,6 +62,14 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
     }
 }
 
+TEST(hosts_of_several_ranks_that_share_cores_gather_on_the_board)
+{
+    struct fab_problem problem = allreduce(4, 2, 100000);
+    problem.collective = FAB_ALLGATHER;
+    problem.machine = (struct fab_machine){true, false, 4, 1, .tcp_megabits = 10000};
+    assert_string_equal(chosen(problem, "auto"), "hierarchical");
+}
+
 TEST(pacing_makes_a_ring_the_quicker)
 {
     struct fab_problem problem = allreduce(5, 1, 1 << 19);
@@ -182,6 +190,7 @@ int main(void)
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
+        cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
         cmocka_unit_test(pacing_makes_a_ring_the_quicker),
         cmocka_unit_test(a_slower_wire_calls_for_fewer_bytes_sooner),
         cmocka_unit_test(long_data_is_spread_over_the_rails),
