@@ -32,6 +32,11 @@ static uint64_t or_else(uint64_t value, uint64_t fallback)
     return value ? value : fallback;
 }
 
+static uint64_t messages_of_all(struct fab_effort effort, uint64_t ranks)
+{
+    return or_else(effort.all_messages, ranks * effort.messages);
+}
+
 /* In two parts, so that a slow wire's product does not overflow. */
 static fab_cost time_for(uint64_t bytes, uint64_t byte_ps)
 {
@@ -54,9 +59,8 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     if (problem->machine.crowding <= 1)
         return path;
 
-    uint64_t messages = or_else(effort.all_messages, ranks * effort.messages);
     fab_cost one_rank = or_else(effort.mean_hops, effort.hops) * SWITCH_NS +
-                        messages * medium->message_ns / ranks +
+                        messages_of_all(effort, ranks) * medium->message_ns / ranks +
                         time_for(or_else(effort.mean_bytes, effort.bytes), medium->cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
     return path + one_rank * problem->machine.crowding / idlers;
@@ -69,8 +73,7 @@ static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_eff
                                ? at_its_rate(tcp_in_kernel, problem)
                                : tcp_in_kernel;
     uint64_t ranks = fab_problem_members(problem), bytes = or_else(effort.mean_bytes, effort.bytes);
-    uint64_t fragments = fab_max(or_else(effort.all_messages, ranks * effort.messages),
-                                 ranks * bytes / FRAGMENT_BYTES);
+    uint64_t fragments = fab_max(messages_of_all(effort, ranks), ranks * bytes / FRAGMENT_BYTES);
     fab_cost one_rank = fragments * medium.message_ns / ranks + time_for(bytes, medium.cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
     uint64_t first = fab_min(effort.bytes / or_else(effort.messages, 1), FRAGMENT_BYTES);

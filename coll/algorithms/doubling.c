@@ -154,8 +154,8 @@ static fab_cost cost_serving(const struct fab_problem *problem)
 
 static fab_cost cost_with_guests(const struct fab_problem *problem)
 {
-    uint64_t members = fab_problem_members(problem), levels = fab_log2_floor(members);
-    uint64_t corners = UINT64_C(1) << levels, guests = members - corners;
+    int members = fab_problem_members(problem), corners = fab_hypercube_corners(members);
+    uint64_t levels = fab_log2_floor(corners), guests = members - corners;
     uint64_t rounds = levels + (guests ? 2 : 0);
     return cost_of(problem, rounds, rounds, levels * corners + 2 * guests);
 }

@@ -96,7 +96,7 @@ static void build_reduce_scatter(const struct fab_task *task)
 
 static int corners(const struct fab_problem *problem)
 {
-    return 1 << fab_log2_floor(fab_problem_members(problem));
+    return fab_hypercube_corners(fab_problem_members(problem));
 }
 
 static fab_cost cost(const struct fab_problem *problem)

@@ -12,9 +12,14 @@ struct fab_hypercube {
     bool is_guest;  /* member me - 1 holds the corner */
 };
 
+static inline int fab_hypercube_corners(int members)
+{
+    return 1 << fab_log2_floor(members);
+}
+
 static inline struct fab_hypercube fab_hypercube_for(const struct fab_task *task)
 {
-    int corners = 1 << fab_log2_floor(task->size), pairs = task->size - corners, me = task->me;
+    int corners = fab_hypercube_corners(task->size), pairs = task->size - corners, me = task->me;
     bool paired = me < 2 * pairs;
     return (struct fab_hypercube){corners, pairs, paired ? me / 2 : me - pairs,
                                   paired && me % 2 == 0, paired && me % 2 == 1};
