@@ -77,6 +77,10 @@ TEST(pacing_makes_a_ring_the_quicker)
     assert_string_equal(chosen(problem, "auto"), "pairwise");
     problem.machine.unpaced = false;
     assert_string_equal(chosen(problem, "auto"), "ring");
+
+    problem.bytes = 1 << 20;
+    problem.machine.crowding = 3;
+    assert_string_equal(chosen(problem, "auto"), "ring");
 }
 
 TEST(a_slower_wire_calls_for_fewer_bytes_sooner)
