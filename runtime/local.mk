@@ -13,6 +13,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/api/tracing.c runtime/api/tracing.h \
 	runtime/api/uneven.c \
 	runtime/api/world.c \
+	runtime/engine/action.c runtime/engine/action.h \
 	runtime/engine/aggregate.c \
 	runtime/engine/arrival.c runtime/engine/arrival.h \
 	runtime/engine/board.c runtime/engine/board.h \
@@ -44,6 +45,7 @@ runtime_libruntime_la_SOURCES = \
 	runtime/engine/request.h \
 	runtime/engine/routine.c runtime/engine/routine.h \
 	runtime/engine/schedule.c runtime/engine/schedule.h \
+	runtime/engine/scratch.c runtime/engine/scratch.h \
 	runtime/engine/signature.c runtime/engine/signature.h \
 	runtime/engine/watchdog.c runtime/engine/watchdog.h \
 	runtime/link/bond.c runtime/link/bond.h runtime/link/bond_receive.c runtime/link/bond_send.c \

@@ -81,7 +81,7 @@ run(fab_comm *comm, const struct fab_arguments *arguments, const fab_opts *opts)
         if (arguments->finalizing)
             call.signature.finalizing = true;
         call.blocks = !options.request;
-        call.steps_done = -1;
+        call.bookmark = NULL;
         if (!options.request && fab_routine_try(comm, &call))
             fab_schedule_release(call.schedule);
         else

@@ -149,8 +149,7 @@ static void leave(struct fab_engine *engine, bool together)
 
 static void destroy(struct fab_engine *engine)
 {
-    for (int i = 0; i < FAB_SPARE_SCRATCH; i++)
-        free(engine->spare_scratch[i].memory);
+    fab_spare_scratch_free(&engine->spare_scratch);
     fab_recorder_close(&engine->recorder);
     free(engine->operands);
     free(engine->copies);

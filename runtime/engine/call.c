@@ -14,37 +14,6 @@ static struct fab_call *call_of(const fab_request *request)
     return fab_container_of(request, struct fab_call, request);
 }
 
-/* Takes the smallest spare that is large enough, or else gives up the largest for a new one. */
-static fab_status take_scratch(struct fab_engine *engine, size_t bytes, struct fab_scratch *scratch)
-{
-    struct fab_scratch *best = engine->spare_scratch;
-    for (struct fab_scratch *spare = best + 1; spare < engine->spare_scratch + FAB_SPARE_SCRATCH;
-         spare++)
-        if (best->bytes < bytes ? spare->bytes > best->bytes
-                                : spare->bytes >= bytes && spare->bytes < best->bytes)
-            best = spare;
-    *scratch = *best;
-    *best = (struct fab_scratch){0};
-    if (scratch->bytes >= bytes)
-        return FAB_OK;
-
-    free(scratch->memory);
-    scratch->memory = aligned_alloc(FAB_CACHE_LINE, bytes);
-    scratch->bytes = scratch->memory ? bytes : 0;
-    return scratch->memory ? FAB_OK : fab_fail_memory("a call's scratch space");
-}
-
-static void return_scratch(struct fab_engine *engine, struct fab_scratch scratch)
-{
-    for (int i = 0; i < FAB_SPARE_SCRATCH; i++) {
-        if (!engine->spare_scratch[i].memory) {
-            engine->spare_scratch[i] = scratch;
-            return;
-        }
-    }
-    free(scratch.memory);
-}
-
 static fab_status reserve_turns(struct fab_call *call)
 {
     fab_comm *comm = call->request.comm;
@@ -55,7 +24,7 @@ static fab_status reserve_turns(struct fab_call *call)
     comm->board = board;
     call->first_turn = board->turns;
     board->turns += call->schedule->slicing.slices;
-    call->transports = board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
+    call->transports |= board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
     return FAB_OK;
 }
 
@@ -69,19 +38,20 @@ static fab_status equip(struct fab_call *call)
         call->first_offload = comm->offloads_reserved;
         comm->offloads_reserved += schedule->slicing.slices;
     }
-    if (schedule->lane_scratch > 0)
-        FAB_TRY(
-            take_scratch(comm->engine, schedule->window * schedule->lane_scratch, &call->scratch));
+    if (schedule->lane_scratch > 0 && !call->scratch.memory)
+        FAB_TRY(fab_scratch_take(&comm->engine->spare_scratch,
+                                 schedule->window * schedule->lane_scratch, &call->scratch));
 
     for (int i = 0; i < schedule->window; i++) {
         struct fab_lane *lane = &call->lanes[i];
         lane->call = call;
         lane->scratch =
             call->scratch.memory ? call->scratch.memory + i * schedule->lane_scratch : NULL;
-        fab_lane_assign(lane, i);
+        if (call->bookmark)
+            fab_lane_resume(lane);
+        else
+            fab_lane_assign(lane, i);
     }
-    if (call->steps_done >= 0)
-        fab_lane_resume(call->lanes);
     call->lanes_left = schedule->window;
     call->has_lanes = true;
     comm->running_calls++;
@@ -100,18 +70,18 @@ static void start(fab_request *request)
 {
     struct fab_call *call = call_of(request);
     fab_comm *comm = request->comm;
-    if (call->steps_done < 0) {
+    if (!call->bookmark) {
         fab_recorder_note(&comm->engine->recorder, &call->signature, comm->id,
                           (int64_t)comm->calls + 1);
         fab_call_number(call, comm);
         fab_loan_offer(call, comm);
+        call->scratch = (struct fab_scratch){0};
+        call->transports = 0;
     }
     request->call = comm->calls;
     request->signature = &call->signature;
     if (call->tables)
         fab_counts_note(call);
-    call->scratch = (struct fab_scratch){0};
-    call->transports = 0;
     call->has_lanes = call->declined = false;
     if (comm->running_calls < RUNNING_CALLS_MAX)
         run(call);
@@ -170,7 +140,7 @@ static void stop(fab_request *request)
     if (call->lends && call->lanes_left > 0)
         fab_loan_recall(call);
     if (call->scratch.memory)
-        return_scratch(comm->engine, call->scratch);
+        fab_scratch_return(&comm->engine->spare_scratch, call->scratch);
 
     comm->running_calls--;
     if (comm->status == FAB_OK && !fab_list_empty(&comm->queued_calls))

@@ -4,7 +4,7 @@
 
 #include "runtime/engine/lane.h"
 
-/* The caller sets `schedule`, the buffers, `signature`, `blocks`, `steps_done` and `tables`, which
+/* The caller sets `schedule`, the buffers, `signature`, `blocks`, `bookmark` and `tables`, which
  * the call then owns. */
 extern const struct fab_request_ops fab_call_ops;
 

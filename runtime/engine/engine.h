@@ -6,17 +6,10 @@
 #include "coll/tuning.h"
 #include "runtime/engine/health/state.h"
 #include "runtime/engine/recorder.h"
+#include "runtime/engine/scratch.h"
 #include "runtime/offload/offload.h"
 #include "runtime/os/commons.h"
 #include "runtime/os/perch.h"
-
-/* Scratch memory that the last calls used, kept so that the next need not allocate. */
-struct fab_scratch {
-    char *memory;
-    size_t bytes;
-};
-
-enum { FAB_SPARE_SCRATCH = 4 };
 
 struct fab_engine {
     struct fab_net net;
@@ -30,7 +23,7 @@ struct fab_engine {
     struct fab_list active;    /* requests that have started and not finished, oldest first */
     struct fab_list held;      /* requests that the user holds */
     struct fab_list unclaimed; /* messages for communicators that this rank has yet to make */
-    struct fab_scratch spare_scratch[FAB_SPARE_SCRATCH];
+    struct fab_spare_scratch spare_scratch;
     const void **operands; /* room for the widest fold */
     void **copies;         /* and for all the places of its result */
     struct fab_commons commons;

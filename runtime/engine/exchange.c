@@ -2,18 +2,6 @@
 #include "runtime/engine/piece.h"
 #include "runtime/net/handshake.h"
 
-static size_t message_bytes(const struct fab_lane *lane, const struct fab_move *move,
-                            struct fab_range range)
-{
-    size_t count = 0;
-    for (int index = 0; index < range.count;) {
-        struct fab_piece piece = fab_piece_at(lane, move, range, index);
-        count += piece.count;
-        index += piece.blocks;
-    }
-    return count * lane->call->schedule->unit_bytes;
-}
-
 /* Where the message lies, if it is in one piece and is only copied. */
 static char *find_whole(const struct fab_lane *lane, const struct fab_move *move, int repeat,
                         struct fab_range range, size_t bytes)
@@ -40,7 +28,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
     fab_comm *comm = call->request.comm;
     for (; half->repeat < limit; half->repeat++) {
         struct fab_range range = fab_span_at(lane->plan, &move->blocks, half->repeat);
-        size_t bytes = message_bytes(lane, move, range);
+        size_t bytes = fab_move_bytes(lane, move, range);
         if (bytes == 0 && lane->slice > 0)
             continue;
 
@@ -54,8 +42,7 @@ static bool open_half(const struct fab_lane *lane, const struct fab_move *move,
             .awaited = call->schedule->slicing.slices <= 2,
             .regions = &lane->call->request.regions,
         };
-        flow->paced = call->schedule->slicing.paced && flow->peer &&
-                      bytes * lane->plan->blocks > FAB_BURST_BYTES &&
+        flow->paced = fab_lane_must_pace(lane, bytes) && flow->peer &&
                       !fab_net_is_neighbour(flow->peer->net, flow->peer->rank);
         if (shape->uneven && fab_collectives[shape->collective].private_counts) {
             flow->signature.count = fab_block_count(lane, move, range.start);

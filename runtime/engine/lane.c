@@ -241,10 +241,16 @@ static bool begin(struct fab_lane *lane)
 /* The routine had the turn, so beginning it cannot fail. */
 void fab_lane_resume(struct fab_lane *lane)
 {
+    const struct fab_bookmark *bookmark = lane->call->bookmark;
+    bool was_sending = lane->sending.open;
+    fab_lane_assign(lane, 0);
     begin(lane);
-    for (; lane->step < lane->plan->steps + lane->call->steps_done; lane->step++)
+    for (; lane->step < lane->plan->steps + bookmark->step; lane->step++)
         lane->signalled |= lane->step->kind == FAB_SIGNAL;
     lane->unannounced = lane->signalled;
+    lane->sending.open = was_sending;
+    lane->sending.repeat = bookmark->sent;
+    lane->receiving.repeat = bookmark->received;
 }
 
 enum fab_progress fab_lane_advance(struct fab_lane *lane)

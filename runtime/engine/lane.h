@@ -54,6 +54,11 @@ struct fab_lane {
     struct fab_offload_op op;
 };
 
+/* A place in a plan: so many steps are done, and so many messages of the next. */
+struct fab_bookmark {
+    int step, sent, received;
+};
+
 /* What all the lanes of a call share. */
 struct fab_call {
     fab_request request;
@@ -62,7 +67,7 @@ struct fab_call {
     struct fab_signature signature;
     size_t *tables; /* our copy of the user's counts and offsets */
     bool blocks;
-    int steps_done; /* by a routine that had to wait, or else -1 */
+    const struct fab_bookmark *bookmark; /* of a routine that had to stop, or else NULL */
 
     enum fab_offer lends;
     struct fab_loan loan;
@@ -85,10 +90,17 @@ static inline void fab_lane_assign(struct fab_lane *lane, uint64_t slice)
     lane->sending.open = lane->receiving.open = lane->offloading = false;
 }
 
+/* Whether a message of so many bytes could make a burst at a port on the network. */
+static inline bool fab_lane_must_pace(const struct fab_lane *lane, size_t bytes)
+{
+    return lane->call->schedule->slicing.paced && bytes * lane->plan->blocks > FAB_BURST_BYTES;
+}
+
 /* A failure fails the communicator, and the lane is stuck. */
 enum fab_progress fab_lane_advance(struct fab_lane *lane);
 
-/* Takes over the one slice of a call from a routine. */
+/* In place of fab_lane_assign(): takes over the one slice of a call from a routine, which may have
+ * left its last message open. */
 void fab_lane_resume(struct fab_lane *lane);
 
 /* Works out the slice's plan, and where it lies. */

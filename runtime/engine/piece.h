@@ -43,6 +43,18 @@ static inline struct fab_piece fab_piece_at(const struct fab_lane *lane,
     return piece;
 }
 
+static inline size_t fab_move_bytes(const struct fab_lane *lane, const struct fab_move *move,
+                                    struct fab_range range)
+{
+    size_t count = 0;
+    for (int index = 0; index < range.count;) {
+        struct fab_piece piece = fab_piece_at(lane, move, range, index);
+        count += piece.count;
+        index += piece.blocks;
+    }
+    return count * lane->call->schedule->unit_bytes;
+}
+
 /* An address, apart from all that differs between calls of one shape. */
 struct fab_place {
     enum fab_memory memory;

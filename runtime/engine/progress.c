@@ -162,12 +162,29 @@ static bool has_yielded_enough(const struct fab_engine *engine, const struct idl
 }
 
 /* An aggregator on these cores is no rank, so even shares would not be even loads. */
-static void yield_in_wait(struct fab_engine *engine)
+static void return_to_perch(struct fab_engine *engine)
 {
     const struct fab_roster *roster = &engine->net.roster;
     if (roster->machine.crowding > 1 && roster->pool_index >= 0 && engine->streaming_lanes == 0)
         fab_perch_return(&engine->perch, roster->pool_index, roster->layout.most_local == 1);
-    fab_lock_yield(&engine->net.lock);
+}
+
+bool fab_progress_bide(struct fab_engine *engine, unsigned turn)
+{
+    struct fab_net *net = &engine->net;
+    bool crowded = net->roster.machine.crowding > 1;
+    if (turn >= (crowded ? YIELDS_LEAST : SPINS) || fab_lock_is_wanted(&net->lock) ||
+        !fab_list_empty(&net->notices))
+        return false;
+    if (fab_net_poll(net)) {
+        fab_net_rouse(net);
+    } else if (crowded) {
+        return_to_perch(engine);
+        sched_yield();
+    } else if (net->bond_count == 0) {
+        fab_cpu_relax();
+    }
+    return true;
 }
 
 /* One turn of a wait. The caller must look at what it waits for after each. */
@@ -188,7 +205,8 @@ static void drive(struct fab_engine *engine, struct idleness *idleness)
     } else {
         if (++idleness->yields == YIELDS_LEAST)
             idleness->since = watch(engine);
-        yield_in_wait(engine);
+        return_to_perch(engine);
+        fab_lock_yield(lock);
     }
     if (fab_lock_is_wanted(lock))
         fab_lock_yield(lock);

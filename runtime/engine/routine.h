@@ -1,9 +1,9 @@
-/* A routine is the plan of a call that has one slice and stays on the board, unrolled, with every
+/* A routine is the plan of a call that has one slice and only short messages, unrolled, with every
  * length and place worked out. A short call between ranks that are in step is over in less time
  * than it takes to set up a request and interpret a plan.
  *
  * A routine never waits for long and never reports anything. At the first obstacle it stops, and
- * the call goes on from that step as a request. */
+ * the call goes on from that place as a request. */
 #ifndef FAB_RUNTIME_ENGINE_ROUTINE_H
 #define FAB_RUNTIME_ENGINE_ROUTINE_H
 

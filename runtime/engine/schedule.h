@@ -29,7 +29,7 @@ struct fab_schedule {
     struct fab_plan plans[FAB_VARIANTS]; /* those that it does not use are empty */
     /* By what the call lends. They are made when the shape comes a second time. */
     struct fab_action *routines[FAB_OFFERS];
-    enum { FAB_UNTRIED, FAB_SUITED, FAB_UNSUITED } for_routines;
+    enum { FAB_UNSEEN, FAB_SEEN, FAB_UNSUITED } for_routines;
     struct fab_slicing slicing;
     bool alternates, uses_board, is_vector;
     bool streams; /* the output is too long to stay in the cache, and is not read again */

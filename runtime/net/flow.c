@@ -181,6 +181,18 @@ bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int 
     return true;
 }
 
+bool fab_outflow_write_whole(struct fab_outflow *out, const struct iovec *pieces, int piece_count)
+{
+    const struct fab_peer *peer = out->flow.peer;
+    size_t bytes = out->flow.bytes_left;
+    if (peer->lost_at || bytes > peer->net->eager_max || bytes > peer->link->payload_max ||
+        peer->eager_credit < (int64_t)credit_for(bytes))
+        return false;
+    out->state = FAB_OUTFLOW_EAGER;
+    out->flow.tagged = out->in_place = false;
+    return fab_outflow_write(out, pieces, piece_count, bytes);
+}
+
 static void return_credit(struct fab_peer *peer, const struct fab_header *used)
 {
     if (!(used->flags & FAB_FRAGMENT_EAGER))

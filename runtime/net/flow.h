@@ -60,6 +60,11 @@ size_t fab_outflow_room(struct fab_outflow *out);
 bool fab_outflow_write(struct fab_outflow *out, const struct iovec *pieces, int piece_count,
                        size_t bytes);
 
+/* In place of the two above, for a collective's message that is too short to lend and is not paced.
+ * Sends it on credit as one fragment, or else does nothing. Of the flow, it needs only `peer`,
+ * which has a link, `key`, `signature` and `bytes_left`. */
+bool fab_outflow_write_whole(struct fab_outflow *out, const struct iovec *pieces, int piece_count);
+
 /* Whether the message will arrive with no more help from the sender. */
 static inline bool fab_outflow_done(const struct fab_outflow *out)
 {
@@ -98,6 +103,18 @@ static inline bool fab_inflow_done(const struct fab_inflow *in)
 }
 
 void fab_flow_deliver(struct fab_peer *peer, const struct fab_header *header, const void *payload);
+
+/* The first fragment that waits for an inflow with this key, or NULL. */
+static inline struct fab_fragment *fab_flow_peek(const struct fab_peer *peer,
+                                                 const struct fab_key *key)
+{
+    fab_list_each (node, &peer->early) {
+        struct fab_fragment *fragment = fab_container_of(node, struct fab_fragment, node);
+        if (fab_key_equal(&fragment->header.key, key))
+            return fragment;
+    }
+    return NULL;
+}
 
 /* Frees a fragment that no inflow will take, and gives its sender the credit back. */
 void fab_flow_discard(struct fab_fragment *fragment);
