@@ -98,6 +98,12 @@ test_algorithms_differ_behind_a_long_queue() {
         mismatch queue
 }
 
+test_routines_differ() {
+    local start="MISMATCH: in call #21, rank 2 $on called allreduce with" usual='but most ranks called allreduce with'
+    on_both_links fails 3 3 "$start count 3 $usual count 4" routine_goes_wrong count
+    on_both_links fails 3 3 "$start operation max $usual operation sum" routine_goes_wrong op
+}
+
 # ---- Late ranks ----
 
 late_rank() {
@@ -151,6 +157,7 @@ test_a_killed_rank_is_named() {
     on_both_links fails 4 3 "$killed #2" last_rank_is_killed between
     on_both_links fails 4 3 "$killed #2" last_rank_is_killed during
     on_both_links fails 4 3 "$killed #2" rank_dies_while_another_computes
+    on_both_links fails 4 3 "$killed #21" routine_goes_wrong killed
 }
 
 test_ranks_that_exit_at_once_leave_no_echo() {

@@ -23,6 +23,7 @@ tests_collectives_scenario_SOURCES = \
 	tests/collectives/pulls.c \
 	tests/collectives/recovery.c \
 	tests/collectives/reported.c \
+	tests/collectives/routines.c \
 	tests/collectives/scenario.c tests/collectives/scenario.h \
 	tests/collectives/subsets.c
 tests_collectives_scenario_LDADD = $(trial_libraries)

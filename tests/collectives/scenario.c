@@ -91,7 +91,7 @@ static const struct scenario *find(const char *name)
     const struct scenario *lists[] = {argument_scenarios, concurrency_scenarios, fault_scenarios,
                                       loan_scenarios,     memory_scenarios,      message_scenarios,
                                       pull_scenarios,     recovery_scenarios,    reported_scenarios,
-                                      subset_scenarios};
+                                      routine_scenarios,  subset_scenarios};
     for (size_t i = 0; i < LENGTH(lists); i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

@@ -16,7 +16,7 @@ struct scenario {
 /* Each list ends with a null name. */
 extern const struct scenario argument_scenarios[], concurrency_scenarios[], fault_scenarios[],
     loan_scenarios[], memory_scenarios[], message_scenarios[], pull_scenarios[],
-    recovery_scenarios[], reported_scenarios[], subset_scenarios[];
+    recovery_scenarios[], reported_scenarios[], routine_scenarios[], subset_scenarios[];
 
 extern fab_comm *world;
 extern int rank, size;

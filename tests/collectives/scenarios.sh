@@ -176,6 +176,20 @@ test_communicators_in_opposite_orders() { play 3 communicators_in_opposite_order
 test_short_calls_drive_other_requests() { play 2 short_calls_drive_other_requests; }
 test_senders_run_far_ahead() { play 3 senders_run_far_ahead; }
 
+# ---- Routines ----
+
+test_each_rank_is_late_in_turn() {
+    play 2 each_rank_is_late_in_turn
+    play 5 each_rank_is_late_in_turn
+}
+
+late_on_hosts() {
+    succeeds fabrun --host h1:2,h2:2,h3:1 --rsh "$LAB/on" "$scenario" each_rank_is_late_in_turn
+}
+test_each_rank_is_late_in_turn_across_hosts() { in_netlab 3 1 none late_on_hosts; }
+
+test_routines_outrun_their_receiver() { play 2 routines_outrun_their_receiver; }
+
 # ---- Messages ----
 
 to_self_and_others() {
