@@ -169,14 +169,14 @@ static void return_to_perch(struct fab_engine *engine)
         fab_perch_return(&engine->perch, roster->pool_index, roster->layout.most_local == 1);
 }
 
-bool fab_progress_bide(struct fab_engine *engine, unsigned turn)
+bool fab_progress_bide(struct fab_engine *engine, struct fab_peer *peer, unsigned turn)
 {
     struct fab_net *net = &engine->net;
     bool crowded = net->roster.machine.crowding > 1;
     if (turn >= (crowded ? YIELDS_LEAST : SPINS) || fab_lock_is_wanted(&net->lock) ||
         !fab_list_empty(&net->notices))
         return false;
-    if (fab_net_poll(net)) {
+    if (fab_net_listen(net, peer->link)) {
         fab_net_rouse(net);
     } else if (crowded) {
         return_to_perch(engine);

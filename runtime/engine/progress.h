@@ -12,7 +12,7 @@ void fab_progress_poll(struct fab_engine *engine);
 
 /* Turn number `turn` of a short wait for a fragment, by a call that is no request yet and so must
  * keep the lock. Returns false, having done nothing, if the wait must become a request's. */
-bool fab_progress_bide(struct fab_engine *engine, unsigned turn);
+bool fab_progress_bide(struct fab_engine *engine, struct fab_peer *peer, unsigned turn);
 
 /* Only the second makes a pass. */
 bool fab_progress_has_finished(fab_request *request);

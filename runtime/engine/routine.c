@@ -97,7 +97,7 @@ static struct fab_fragment *await_message(struct fab_call *call, const struct fa
     struct fab_key key = key_of(call);
     struct fab_fragment *fragment = NULL;
     for (unsigned turn = 0; peer && !(fragment = fab_flow_peek(peer, &key)); turn++)
-        if (!fab_progress_bide(call->request.comm->engine, turn))
+        if (!fab_progress_bide(call->request.comm->engine, peer, turn))
             return NULL;
     if (!fragment || fragment->header.type != FAB_FRAGMENT_DATA ||
         fragment->header.bytes != action->count ||

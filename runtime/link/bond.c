@@ -190,6 +190,21 @@ static bool settled(struct fab_link *link)
     return fab_list_empty(&bond->records);
 }
 
+/* With several paths, one question to their hub costs less than one to each. */
+static enum fab_heard listen_to(struct fab_link *link)
+{
+    struct fab_bond *bond = fab_container_of(link, struct fab_bond, link);
+    struct fab_path *only = NULL;
+    EACH_STRAND (strand, bond) {
+        if (!strand->path)
+            continue;
+        if (only || !strand->path->listen)
+            return FAB_ASK_THE_HUBS;
+        only = strand->path;
+    }
+    return !only ? FAB_ASK_THE_HUBS : only->listen(only) ? FAB_HEARD_SOMETHING : FAB_HEARD_NOTHING;
+}
+
 /* The farewell only spares the peer from finding out why its paths have closed. */
 static void close_link(struct fab_link *link)
 {
@@ -209,7 +224,8 @@ void fab_bond_init(struct fab_bond *bond, struct fab_bonds *bonds,
                    struct fab_strand *strands, int strand_count)
 {
     *bond = (struct fab_bond){
-        {fab_bond_send, settled, close_link, NULL, sink, .payload_max = payload_max},
+        {fab_bond_send, settled, close_link, NULL, sink, .payload_max = payload_max,
+         .listen = listen_to},
         .bonds = bonds,
         .owner = owner,
         .strands = strands,

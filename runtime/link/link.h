@@ -34,6 +34,8 @@ struct fab_lending {
     void (*recall)(struct fab_link *link);
 };
 
+enum fab_heard { FAB_HEARD_NOTHING, FAB_HEARD_SOMETHING, FAB_ASK_THE_HUBS };
+
 struct fab_link {
     /* Takes the whole fragment, so that its pieces may be reused, or if it is full takes none. */
     bool (*send)(struct fab_link *link, const struct fab_header *header, const struct iovec *pieces,
@@ -48,6 +50,10 @@ struct fab_link {
     size_t payload_max; /* a multiple of FAB_PAYLOAD_ALIGNMENT */
     /* Fragments taken, and those of them that go on without any more polling. */
     uint64_t accepted, departed;
+
+    /* If not NULL, delivers what has arrived on this link alone. It is only a short cut, and may
+     * find nothing where the hubs would. */
+    enum fab_heard (*listen)(struct fab_link *link);
 };
 
 struct fab_hub {

@@ -64,6 +64,9 @@ struct fab_path {
      * `inline_max` bytes. It may change the frame's `path_word`. */
     bool (*send_inline)(struct fab_path *path, struct fab_frame *frame);
     uint32_t inline_max; /* 0 if it has no such way */
+
+    /* If not NULL, takes in what has arrived on this path alone. Returns whether anything had. */
+    bool (*listen)(struct fab_path *path);
 };
 
 #endif

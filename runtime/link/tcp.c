@@ -120,7 +120,7 @@ static fab_status deliver_whole_frames(struct tcp_path *tcp)
     return FAB_OK;
 }
 
-static fab_status read_socket(struct tcp_path *tcp)
+static fab_status read_socket(struct tcp_path *tcp, bool *heard)
 {
     struct buffer *landing = &tcp->landing;
     if (landing->start > LANDING_BYTES - FRAME_MAX) {
@@ -128,6 +128,7 @@ static fab_status read_socket(struct tcp_path *tcp)
         *landing = (struct buffer){landing->memory, 0, landing->end - landing->start};
     }
     ssize_t got = recv(tcp->fd, landing->memory + landing->end, LANDING_BYTES - landing->end, 0);
+    *heard = got > 0;
     if (got == 0 || (got < 0 && (errno == ECONNRESET || errno == EPIPE)))
         return fab_fail(FAB_ERR_PEER, "the connection was closed");
     if (got < 0)
@@ -136,17 +137,27 @@ static fab_status read_socket(struct tcp_path *tcp)
     return deliver_whole_frames(tcp);
 }
 
-static fab_status receive(struct tcp_path *tcp)
+static fab_status receive(struct tcp_path *tcp, bool *heard)
 {
     struct buffer *landing = &tcp->landing;
     if (!landing->memory && !(landing->memory = fab_stock_take(tcp->hub->stock, LANDING_BYTES)))
         return fab_fail_memory("data from TCP");
-    FAB_TRY(read_socket(tcp));
+    FAB_TRY(read_socket(tcp, heard));
     if (landing->start == landing->end) {
         fab_stock_return(tcp->hub->stock, landing->memory, LANDING_BYTES);
         *landing = (struct buffer){0};
     }
     return FAB_OK;
+}
+
+static bool listen_to(struct fab_path *path)
+{
+    struct tcp_path *tcp = fab_container_of(path, struct tcp_path, path);
+    bool heard = false;
+    if (tcp->lost || receive(tcp, &heard) == FAB_OK)
+        return heard;
+    lose(tcp);
+    return true;
 }
 
 static bool poll_paths(struct fab_hub *hub)
@@ -158,11 +169,8 @@ static bool poll_paths(struct fab_hub *hub)
         struct tcp_path *tcp = events[i].data.ptr;
         if ((events[i].events & EPOLLOUT) && tcp->backlog.memory)
             moved |= send_backlog(tcp);
-        if ((events[i].events & ~EPOLLOUT) && !tcp->lost) {
-            moved = true;
-            if (receive(tcp) != FAB_OK)
-                lose(tcp);
-        }
+        if (events[i].events & ~EPOLLOUT)
+            moved |= listen_to(&tcp->path);
     }
     return moved;
 }
@@ -198,7 +206,9 @@ fab_status fab_tcp_path_open(struct fab_tcp_hub *hub, int fd, struct fab_path_si
     if (!tcp)
         return fab_fail_memory("a path");
     *tcp = (struct tcp_path){
-        {send_frame, close_path, sink, .transport = FAB_TRANSPORT_TCP}, .hub = hub, .fd = fd};
+        {send_frame, close_path, sink, .transport = FAB_TRANSPORT_TCP, .listen = listen_to},
+        .hub = hub,
+        .fd = fd};
     if (!watch(tcp, EPOLL_CTL_ADD, EPOLLIN)) {
         free(tcp);
         return fab_fail_errno("cannot watch a TCP socket");

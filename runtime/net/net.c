@@ -288,6 +288,14 @@ void fab_net_close(struct fab_net *net)
     fab_boot_close(net->boot);
 }
 
+static bool send_what_is_due(struct fab_net *net)
+{
+    bool moved = !fab_list_empty(&net->bonds.with_chores) && fab_bonds_work(&net->bonds);
+    fab_list_each_safe (node, &net->peers_with_mail)
+        moved |= fab_peer_send_mail(fab_container_of(node, struct fab_peer, with_mail));
+    return moved;
+}
+
 bool fab_net_poll(struct fab_net *net)
 {
     bool moved = false;
@@ -295,11 +303,16 @@ bool fab_net_poll(struct fab_net *net)
     for (int i = 0; i < net->hub_count; i++)
         if (net->hubs[i]->link_count > 0)
             moved |= net->hubs[i]->poll(net->hubs[i]);
-    if (!fab_list_empty(&net->bonds.with_chores))
-        moved |= fab_bonds_work(&net->bonds);
-    fab_list_each_safe (node, &net->peers_with_mail)
-        moved |= fab_peer_send_mail(fab_container_of(node, struct fab_peer, with_mail));
-    return moved;
+    return send_what_is_due(net) || moved;
+}
+
+bool fab_net_listen(struct fab_net *net, struct fab_link *link)
+{
+    enum fab_heard heard = link && link->listen ? link->listen(link) : FAB_ASK_THE_HUBS;
+    if (heard == FAB_ASK_THE_HUBS)
+        return fab_net_poll(net);
+    net->attended = true;
+    return send_what_is_due(net) || heard == FAB_HEARD_SOMETHING;
 }
 
 bool fab_net_serve(struct fab_net *net, int polls)

@@ -102,6 +102,10 @@ void fab_net_close(struct fab_net *net);
 /* Returns whether anything moved. */
 bool fab_net_poll(struct fab_net *net);
 
+/* The same, but it may hear only `link`. That saves TCP a system call, and often a packet: reading
+ * what another peer sent early makes the kernel acknowledge it, where our answer would have. */
+bool fab_net_listen(struct fab_net *net, struct fab_link *link);
+
 /* For the service thread: polls until nothing moves, at most so many times, and wakes sleepers.
  * Returns whether anything moved. */
 bool fab_net_serve(struct fab_net *net, int polls);
