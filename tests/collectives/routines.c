@@ -83,7 +83,7 @@ static void each_rank_is_late_in_turn(void)
                 }
 }
 
-/* The root fills the link, and then uses up its credit. */
+/* The root fills the link, and then uses up its credit, which must stop it. */
 static void routines_outrun_their_receiver(void)
 {
     enum { COUNT = 2000, CALLS = 1000 };
@@ -91,14 +91,18 @@ static void routines_outrun_their_receiver(void)
     fab_opts opts = FAB_OPTS_INIT;
     opts.algorithm = "binomial";
     for (int round = 0; round < CALLS; round++) {
-        if (rank != 0 && round % 400 == 3)
-            usleep(50000);
+        if (rank != 0 && round == 3) {
+            usleep(800000); /* long enough for the service thread to empty the link */
+            CHECK(access("sent", F_OK) != 0);
+        }
         for (size_t i = 0; i < COUNT; i++)
             data[i] = given(rank, i, round);
         SUCCEEDS(fab_broadcast(world, data, COUNT, FAB_I32, 0, &opts));
         for (size_t i = 0; i < COUNT; i++)
             CHECK(data[i] == given(0, i, round));
     }
+    if (rank == 0)
+        announce("sent");
     free(data);
 }
 

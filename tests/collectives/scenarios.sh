@@ -190,6 +190,12 @@ test_each_rank_is_late_in_turn_across_hosts() { in_netlab 3 1 none late_on_hosts
 
 test_routines_outrun_their_receiver() { play 2 routines_outrun_their_receiver; }
 
+outrun_on_small_sockets() {
+    echo 4096 32768 32768 >/proc/sys/net/ipv4/tcp_wmem
+    succeeds fabrun --host h1,h2 --rsh "$LAB/on" "$scenario" routines_outrun_their_receiver
+}
+test_routines_fill_a_socket() { in_netlab 2 1 none outrun_on_small_sockets; }
+
 # ---- Messages ----
 
 to_self_and_others() {
