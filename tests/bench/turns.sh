@@ -45,11 +45,13 @@ run_round() {
     for turn in "${!field[@]}"; do
         make_gate "$gates/$turn"
         exec {descriptor}< <(launch "${field[turn]}" --gate "$gates/$turn" "${@:2}" "$collective" \
-            "$seconds" "${steps[@]}" </dev/null)
+            "$seconds" "${bytes[0]}" "${steps[@]}" </dev/null)
         outputs+=("$descriptor") jobs+=($!)
         hear "$turn" ready >/dev/null
         exec {descriptor}> >(feed_gate "$gates/$turn")
         feeds+=("$descriptor")
+        # A turn that does not count. Starting a feed can take the CPU from whoever runs meanwhile.
+        take_turn "$turn" "$collective" >/dev/null
     done
     for step in "${!steps[@]}"; do
         # Shuffled, so that none always runs after the same one.
