@@ -14,9 +14,9 @@ static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
 /* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
- * way, so there is no latency to speak of, and the time goes by the work of all ranks together.
- * Such interfaces claim a rate that they do not have, so only a limit below it counts. */
-static const struct medium tcp_in_kernel = {0, 12000, 600, 240};
+ * way, so a hop is only a turn at the core. Such interfaces claim a rate that they do not have, so
+ * only a limit below it counts. */
+static const struct medium tcp_in_kernel = {8000, 12000, 0, 500};
 enum { VIRTUAL_MEGABITS = 10000 };
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
@@ -66,21 +66,23 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
-/* The cores and the wires work at once, but each step waits for a part of its first fragment. */
+/* The cores and the wires work at once. The longest path counts besides, with both ends of each
+ * message, since cores stand idle where few ranks have work. */
 static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
     struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
                                ? at_its_rate(tcp_in_kernel, problem)
                                : tcp_in_kernel;
     uint64_t ranks = fab_problem_members(problem), bytes = or_else(effort.mean_bytes, effort.bytes);
-    uint64_t fragments = fab_max(messages_of_all(effort, ranks), ranks * bytes / FRAGMENT_BYTES);
-    fab_cost one_rank = fragments * medium.message_ns / ranks + time_for(bytes, medium.cpu_ps);
+    uint64_t messages = messages_of_all(effort, ranks);
+    uint64_t waits = fab_min(ranks * or_else(effort.mean_hops, effort.hops), messages);
+    uint64_t fragments = fab_max(messages, ranks * bytes / FRAGMENT_BYTES);
+    fab_cost one_rank = (waits * medium.hop_ns + fragments * medium.message_ns) / ranks +
+                        time_for(bytes, medium.cpu_ps);
     uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
-    uint64_t first = fab_min(effort.bytes / or_else(effort.messages, 1), FRAGMENT_BYTES);
     return fab_max(one_rank * problem->machine.crowding / idlers,
                    time_for(effort.bytes, medium.wire_ps)) +
-           effort.messages * medium.message_ns +
-           (effort.hops + effort.messages) * time_for(first, medium.cpu_ps) / 4;
+           2 * effort.messages * medium.message_ns + time_for(effort.bytes, medium.cpu_ps);
 }
 
 /* No host has so many ranks that they alone could crowd a core as much. */

@@ -76,7 +76,7 @@ static fab_cost cost(const struct fab_problem *problem)
         return FAB_COST_NEVER;
 
     uint64_t rounds = fab_cost_depth(problem), total = fab_cost_total_bytes(problem);
-    uint64_t bytes = problem->collective == FAB_ALLTOALL ? rounds * total / 2 + total / 4
+    uint64_t bytes = problem->collective == FAB_ALLTOALL ? rounds * total / 2 + total / 8
                                                          : total - fab_cost_share_bytes(problem);
     return fab_cost_on_links(problem,
                              (struct fab_effort){rounds, rounds, .bytes = bytes + bytes / 32});

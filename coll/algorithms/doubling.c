@@ -129,15 +129,15 @@ static void build_scan(const struct fab_task *task)
     }
 }
 
-/* It reduces all that it receives, and a ring only half. That tells on crowded cores. */
+/* It reduces all that it receives, and a ring only half. That tells most on crowded cores. */
 static fab_cost cost_of(const struct fab_problem *problem, uint64_t hops, uint64_t messages,
                         uint64_t all_messages)
 {
     uint64_t bytes = fab_cost_total_bytes(problem);
     uint64_t mean = all_messages * bytes / fab_problem_members(problem);
-    return fab_cost_on_links(problem, (struct fab_effort){hops, messages, messages * bytes,
-                                                          .all_messages = all_messages,
-                                                          .mean_bytes = mean + mean / 8});
+    return fab_cost_on_links(
+        problem, (struct fab_effort){hops, messages, messages * (bytes + bytes / 16),
+                                     .all_messages = all_messages, .mean_bytes = mean + mean / 8});
 }
 
 static fab_cost cost_serving(const struct fab_problem *problem)

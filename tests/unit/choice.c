@@ -52,6 +52,7 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         {8, 10000, 1 << 12, "binomial"}, {8, 10000, 100000, "binomial"},
         {8, 10000, 1 << 18, "halving"},  {5, 10000, 8, "doubling"},
         {5, 10000, 100000, "doubling"},  {7, 10000, 1 << 22, "ring"},
+        {7, 10000, 1 << 21, "ring"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
