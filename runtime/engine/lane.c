@@ -217,34 +217,38 @@ void fab_lane_measure(struct fab_lane *lane)
     lane->length = schedule->shape.count - lane->start;
 }
 
-static bool begin(struct fab_lane *lane)
+static bool take_turn(struct fab_lane *lane)
 {
     const struct fab_call *call = lane->call;
     const struct fab_schedule *schedule = call->schedule;
-    if (schedule->uses_board) {
-        lane->awaited_row =
-            fab_board_begin(call->request.comm->board, call->first_turn + lane->slice,
-                            schedule->board_bytes, &lane->turn);
-        if (lane->awaited_row >= 0)
-            return false;
-        fab_board_look_ahead(call->request.comm->board, &lane->turn, schedule->board_bytes);
-    }
+    if (!schedule->uses_board)
+        return true;
+    struct fab_board *board = call->request.comm->board;
+    lane->awaited_row =
+        fab_board_begin(board, call->first_turn + lane->slice, schedule->board_bytes, &lane->turn);
+    if (lane->awaited_row >= 0)
+        return false;
+    fab_board_look_ahead(board, &lane->turn, schedule->board_bytes);
+    return true;
+}
 
+static void go_to_first_step(struct fab_lane *lane)
+{
     fab_lane_measure(lane);
     lane->step = lane->plan->steps;
     lane->signalled = lane->unannounced = lane->has_pen = false;
     lane->copied = 0;
     lane->awaited = lane->sending.repeat = lane->receiving.repeat = 0;
-    return true;
 }
 
-/* The routine had the turn, so beginning it cannot fail. */
+/* The routine had the turn, so taking it cannot fail. */
 void fab_lane_resume(struct fab_lane *lane)
 {
     const struct fab_bookmark *bookmark = lane->call->bookmark;
     bool was_sending = lane->sending.open;
     fab_lane_assign(lane, 0);
-    begin(lane);
+    take_turn(lane);
+    go_to_first_step(lane);
     for (; lane->step < lane->plan->steps + bookmark->step; lane->step++)
         lane->signalled |= lane->step->kind == FAB_SIGNAL;
     lane->unannounced = lane->signalled;
@@ -256,8 +260,11 @@ void fab_lane_resume(struct fab_lane *lane)
 enum fab_progress fab_lane_advance(struct fab_lane *lane)
 {
     bool moved = !lane->step;
-    if (!lane->step && !begin(lane))
-        return FAB_STUCK;
+    if (!lane->step) {
+        if (!take_turn(lane))
+            return FAB_STUCK;
+        go_to_first_step(lane);
+    }
 
     for (; lane->step != lane->plan->steps + lane->plan->step_count; lane->step++, moved = true) {
         enum fab_progress progress = run_step(lane);

@@ -108,11 +108,11 @@ static struct fab_fragment *await_message(struct fab_call *call, const struct fa
     return fragment;
 }
 
-/* Returns the action at which it stopped. `board` is NULL if the plan does not use it. */
-static const struct fab_action *perform(const struct fab_action *action, struct fab_call *call,
-                                        struct fab_board *board)
+/* Returns the action at which it stopped. */
+static const struct fab_action *perform(const struct fab_action *action, struct fab_call *call)
 {
     fab_comm *comm = call->request.comm;
+    struct fab_board *board = comm->board;
     const struct fab_schedule *schedule = call->schedule;
     struct fab_lane *lane = call->lanes;
     struct fab_fold job;
@@ -122,7 +122,7 @@ static const struct fab_action *perform(const struct fab_action *action, struct 
     char *bases[FAB_BASES];
     bases[FAB_BASE_INPUT] = call->input.base;
     bases[FAB_BASE_OUTPUT] = call->output.base;
-    if (board) {
+    if (schedule->uses_board) {
         bases[FAB_BASE_EVEN_ROWS] = fab_turn_data(&lane->turn, 0);
         bases[FAB_BASE_ODD_ROWS] = fab_turn_data(&lane->turn, 1);
     }
@@ -192,7 +192,7 @@ static const struct fab_action *perform(const struct fab_action *action, struct 
         case FAB_DO_NOTE:
             fab_recorder_note(&comm->engine->recorder, &schedule->signature, comm->id,
                               (int64_t)comm->calls);
-            if (board)
+            if (schedule->uses_board)
                 fab_board_look_ahead(board, &lane->turn, schedule->board_bytes);
             break;
         case FAB_DO_END:
@@ -240,7 +240,7 @@ bool fab_routine_try(fab_comm *comm, struct fab_call *call)
     call->scratch = (struct fab_scratch){0};
     call->transports = board && board->rows > 1 ? FAB_TRANSPORT_SHM : 0;
     fab_call_number(call, comm);
-    const struct fab_action *last = perform(*routine, call, board);
+    const struct fab_action *last = perform(*routine, call);
     if (last->verb != FAB_DO_END) {
         call->bookmark = &last->bookmark;
         return false;
