@@ -9,21 +9,32 @@
 
 enum { LINE = 64, HALF = 32, STRING_BYTES_LEAST = 16384 };
 
-/* `into` starts a line. Each pass writes a whole one, which a streaming store needs. */
+/* `into` starts a line. A streaming store needs all of it to be written at once. */
+__attribute__((target("avx2"))) static inline void copy_line(char *into, const char *from,
+                                                             bool past_cache)
+{
+    __m256i low = _mm256_loadu_si256((const void *)from);
+    __m256i high = _mm256_loadu_si256((const void *)(from + HALF));
+    if (past_cache) {
+        _mm256_stream_si256((void *)into, low);
+        _mm256_stream_si256((void *)(into + HALF), high);
+    } else {
+        _mm256_store_si256((void *)into, low);
+        _mm256_store_si256((void *)(into + HALF), high);
+    }
+}
+
 __attribute__((target("avx2"))) static void copy_lines(char *into, const char *from, size_t lines,
                                                        bool past_cache)
 {
-    for (; lines > 0; lines--, into += LINE, from += LINE) {
-        __m256i low = _mm256_loadu_si256((const void *)from);
-        __m256i high = _mm256_loadu_si256((const void *)(from + HALF));
-        if (past_cache) {
-            _mm256_stream_si256((void *)into, low);
-            _mm256_stream_si256((void *)(into + HALF), high);
-        } else {
-            _mm256_store_si256((void *)into, low);
-            _mm256_store_si256((void *)(into + HALF), high);
-        }
+    size_t third = fab_processor_favours_interleaving() ? lines / 3 * LINE : 0;
+    for (size_t at = 0; at < third; at += LINE) {
+        copy_line(into + at, from + at, past_cache);
+        copy_line(into + third + at, from + third + at, past_cache);
+        copy_line(into + 2 * third + at, from + 2 * third + at, past_cache);
     }
+    for (size_t at = 3 * third; at < lines * LINE; at += LINE)
+        copy_line(into + at, from + at, past_cache);
 }
 
 static void copy(char *into, const char *from, size_t bytes, bool past_cache)

@@ -16,6 +16,17 @@ static inline bool fab_processor_copies_strings_well(void)
 #endif
 }
 
+/* Whether a copy should go through its three thirds at once. Zen 3 then keeps more lines on their
+ * way, and reads from another die in 70% of the time. Eight parts would be far slower than one. */
+static inline bool fab_processor_favours_interleaving(void)
+{
+#ifdef __x86_64__
+    return __builtin_cpu_is("amd") && !fab_processor_copies_strings_well();
+#else
+    return false;
+#endif
+}
+
 /* Whether the kernel's one copy between two processes beats two through the cache that they share.
  * On AMD's, two copies take two thirds of its time. */
 static inline bool fab_processor_favours_pulls(void)
