@@ -4,6 +4,8 @@
 
 #include "base/integer.h"
 
+#include <unistd.h>
+
 /* `rep movsb` need not read the lines that it overwrites, so it is the quickest long copy. But on
  * AMD's Zen 3 it is 20 times slower when the target lies 1 to 31 bytes further into its page than
  * the source, and users' buffers lie anywhere. Zen 5 is known by an instruction. */
@@ -45,6 +47,17 @@ static inline bool fab_processor_favours_early_claims(void)
     return !__builtin_cpu_is("amd");
 #else
     return true;
+#endif
+}
+
+/* Whether a core is known to have less than 1 MiB of cache to itself. */
+static inline bool fab_processor_has_small_cache(void)
+{
+#ifdef _SC_LEVEL2_CACHE_SIZE
+    long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+    return bytes > 0 && (size_t)bytes < FAB_MIB;
+#else
+    return false;
 #endif
 }
 

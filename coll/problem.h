@@ -58,6 +58,7 @@ struct fab_machine {
     bool single_copy;      /* a rank can read a long message straight from its neighbour's buffer */
     bool one_cache;        /* on each machine, all ranks share their last-level cache */
     bool pulls_pay;        /* a single copy is quicker than two through that cache */
+    bool small_caches;     /* no rank's core has as much as 1 MiB of cache to itself */
     uint32_t tcp_megabits; /* of the slowest host's first rail; 0 if unknown */
 };
 

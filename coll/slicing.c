@@ -47,6 +47,15 @@ static struct fab_slicing cut(const struct fab_problem *problem, const struct fa
     return (struct fab_slicing){slices, slices > 1 ? chunk : last, .last_chunk = last};
 }
 
+/* Rows of the board trade the lines that they last read. A short last slice would read only some,
+ * and the next one in its bank would have to claim the rest from another core. */
+static void even_out(struct fab_slicing *slicing, size_t count, size_t unit)
+{
+    if (slicing->slices > 1)
+        slicing->chunk = slicing->last_chunk =
+            whole_lines(fab_divide_up(count, slicing->slices), unit, slicing->chunk);
+}
+
 static int paced_window(const struct fab_problem *problem, size_t message_bytes)
 {
     size_t rails = fab_max(problem->machine.rails / problem->layout->most_local, 1);
@@ -92,6 +101,8 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
         paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;
 
     struct fab_slicing slicing = cut(problem, plan, in_turns ? TURN_BYTES : bytes, count, unit);
+    if (method->traits & FAB_ON_ONE_HOST && !fab_collective_is_vector(problem->collective))
+        even_out(&slicing, count, unit);
     slicing.pulled = pulled;
     slicing.paced = paced;
     slicing.in_turns = in_turns;

@@ -253,10 +253,22 @@ static void build_alltoall(const struct fab_task *task)
         fab_local(fab_each_segment(task, me + 1, 1), fab_rows(board, me + 1, 1), task->out));
 }
 
+static size_t longest_chunk(int blocks)
+{
+    return fab_max(CACHED_SLICE_BYTES / blocks, 4 * FAB_KIB);
+}
+
 static size_t chunk(const struct fab_problem *problem, int blocks)
 {
-    size_t most = problem->machine.crowding > 1 ? CACHED_SLICE_BYTES : CACHED_BLOCK_BYTES;
-    return fab_clamp(CACHED_SLICE_BYTES / blocks, 4 * FAB_KIB, most);
+    size_t longest = longest_chunk(blocks);
+    return problem->machine.crowding > 1 ? longest : fab_min(longest, CACHED_BLOCK_BYTES);
+}
+
+/* An alltoall touches the most memory between two uses of a bank. If a core's cache cannot hold
+ * that anyway, short blocks only add meetings. */
+static size_t chunk_of_alltoall(const struct fab_problem *problem, int blocks)
+{
+    return problem->machine.small_caches ? longest_chunk(blocks) : chunk(problem, blocks);
 }
 
 static fab_cost cost_by_everyone(const struct fab_problem *problem)
@@ -319,7 +331,8 @@ static const struct fab_method methods[] = {
      FOLDS | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
     {FAB_ALLGATHER, build_gather, cost_with_everyone,
      MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
-    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS, NULL, chunk},
+    {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS, NULL,
+     chunk_of_alltoall},
     {FAB_BROADCAST, build_broadcast, cost_with_root, MOVES, NULL, chunk},
     {FAB_GATHER, build_gather, cost_with_root, MOVES | FAB_POSTS_ONE, NULL, chunk},
     {FAB_SCATTER, build_scatter, cost_with_root, MOVES, NULL, chunk},

@@ -1,6 +1,7 @@
 #include "runtime/net/roster.h"
 
 #include "base/integer.h"
+#include "base/processor.h"
 #include "runtime/os/process.h"
 
 #include <errno.h>
@@ -80,6 +81,7 @@ fab_status fab_card_init(struct fab_card *card, unsigned transports, uint64_t ag
     card->pid = getpid();
     find_cpus(card->cpus);
     card->cache_key = find_cache_key();
+    card->has_small_cache = fab_processor_has_small_cache();
 
     /* Abstract sockets belong to a network namespace. The name tells apart machines that were
      * cloned from one snapshot, and so have one boot id. */

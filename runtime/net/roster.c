@@ -14,7 +14,7 @@
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
     uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, pooled, rails, seated;
-    uint32_t all_favour_pulls, tcp_megabits, status;
+    uint32_t all_favour_pulls, small_caches, tcp_megabits, status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[]; /* by rank, and then the seats and the pool indices */
 };
@@ -74,6 +74,7 @@ static fab_status read_card(struct fab_boot *boot, int rank, struct survey *surv
     memcpy(survey->hosts[rank], card.host, sizeof card.host);
     bulletin->all_can_pull &= card.can_pull;
     bulletin->all_favour_pulls &= card.favours_pulls;
+    bulletin->small_caches &= card.has_small_cache;
     bulletin->tcp_megabits = fab_rate_lesser(bulletin->tcp_megabits, card.tcp_megabits);
     bulletin->host_keys[rank] = card.host_key;
     bulletin->transports &= card.transports;
@@ -176,7 +177,7 @@ static fab_status survey_job(struct fab_boot *boot, struct survey *survey,
     if (!survey->hosts || !survey->kernel_keys || !survey->cache_keys || !survey->cpus)
         return fab_fail_memory("the list of ranks");
     bulletin->transports = survey->first.transports;
-    bulletin->all_can_pull = bulletin->all_favour_pulls = true;
+    bulletin->all_can_pull = bulletin->all_favour_pulls = bulletin->small_caches = true;
     for (int rank = 0; rank < boot->size; rank++)
         FAB_TRY(read_card(boot, rank, survey, bulletin));
     FAB_TRY(survey_cores(survey, boot->size, bulletin));
@@ -222,6 +223,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int rank, int size,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
     roster->machine.tcp_megabits = bulletin->tcp_megabits;
     roster->machine.one_cache = bulletin->one_cache;
+    roster->machine.small_caches = bulletin->small_caches;
     roster->machine.single_copy = bulletin->all_can_pull;
     roster->machine.pulls_pay =
         bulletin->all_can_pull && bulletin->all_favour_pulls && bulletin->one_cache;

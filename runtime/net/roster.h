@@ -27,7 +27,7 @@ struct fab_card {
     uint8_t tcp_rails, tcp_usable; /* as in struct fab_interfaces */
     uint8_t queue_pairs;
     bool can_pull; /* it may read its neighbours' memory, as far as it can tell */
-    bool favours_pulls;
+    bool favours_pulls, has_small_cache;
     struct fab_addresses addresses;
     struct fab_port_addresses ports;
     char host[FAB_HOST_NAME_BYTES];

@@ -14,8 +14,8 @@ bool fab_card_is_sound(const struct fab_card *card)
     bool sound = card->addresses.count <= FAB_ADDRESSES_MAX && card->ports.count <= FAB_PORTS_MAX &&
                  card->tcp_rails <= FAB_ADDRESSES_MAX && card->ports.rails <= FAB_PORTS_MAX &&
                  card->queue_pairs <= FAB_QUEUE_PAIRS_MAX && fab_is_flag(&card->can_pull) &&
-                 fab_is_flag(&card->favours_pulls) && FAB_IS_TEXT(card->host) &&
-                 FAB_IS_TEXT(card->failure);
+                 fab_is_flag(&card->favours_pulls) && fab_is_flag(&card->has_small_cache) &&
+                 FAB_IS_TEXT(card->host) && FAB_IS_TEXT(card->failure);
     for (int i = 0; sound && i < card->addresses.count; i++)
         sound = card->addresses.list[i].prefix <= PREFIX_MAX;
     for (int i = 0; sound && i < card->ports.count; i++)

@@ -1,7 +1,7 @@
 if HAVE_CMOCKA
 unit_tests = tests/unit/addressing tests/unit/base tests/unit/choice tests/unit/plans
 unit_tests += tests/unit/aggregation tests/unit/bond tests/unit/flow tests/unit/perch
-unit_tests += tests/unit/stock
+unit_tests += tests/unit/slicing tests/unit/stock
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
@@ -15,6 +15,7 @@ tests_unit_flow_LDADD = $(tests_unit_addressing_LDADD)
 tests_unit_flow_LDFLAGS = -Wl,--wrap=fab_stock_take
 tests_unit_perch_LDADD = $(tests_unit_addressing_LDADD)
 tests_unit_perch_LDFLAGS = -Wl,--wrap=sched_getaffinity,--wrap=sched_getcpu,--wrap=sched_setaffinity
+tests_unit_slicing_LDADD = $(tests_unit_choice_LDADD)
 tests_unit_stock_LDADD = $(tests_unit_addressing_LDADD)
 endif
 EXTRA_DIST += tests/unit/unit.h
