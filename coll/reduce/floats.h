@@ -12,6 +12,7 @@
 #define F64_INFINITY  INT64_C(0x7ff0000000000000)
 
 enum { F32_MANTISSA_BITS = 23, F32_BIAS = 127 };
+enum { BF16_INFINITY = 0x7f80, BF16_NAN = 0x7fc0 };
 enum { E4M3_LARGEST = 0x7e, E4M3_NAN = 0x7f, E5M2_INFINITY = 0x7c, E5M2_NAN = 0x7e };
 
 struct minifloat {

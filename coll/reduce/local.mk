@@ -2,6 +2,7 @@ noinst_LTLIBRARIES += coll/reduce/libreduce.la
 coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/avx2.c \
 	coll/reduce/avx512.c \
+	coll/reduce/bf16_split.h \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
 	coll/reduce/fp8_pairs.h \

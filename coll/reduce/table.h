@@ -2,6 +2,7 @@
 #ifndef FAB_COLL_REDUCE_TABLE_H
 #define FAB_COLL_REDUCE_TABLE_H
 
+#include "coll/reduce/bf16_split.h"
 #include "coll/reduce/fp8_pairs.h"
 
 /* An operation whose values are as wide as its elements needs one kernel for all stages. */
@@ -55,7 +56,7 @@ DEFINE_INTEGER(64)
 DEFINE_EXTREMES(e4m3, 8, E4M3_LARGEST, E4M3_NAN)
 DEFINE_EXTREMES(e5m2, 8, E5M2_INFINITY, E5M2_NAN)
 DEFINE_EXTREMES(f16, 16, 0x7c00, 0x7e00)
-DEFINE_EXTREMES(bf16, 16, 0x7f80, 0x7fc0)
+DEFINE_EXTREMES(bf16, 16, BF16_INFINITY, BF16_NAN)
 DEFINE_EXTREMES(f32, 32, F32_INFINITY, F32_NAN)
 DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
 
@@ -91,6 +92,9 @@ DEFINE_NARROW_FLOAT(e4m3, packed8, 448.0F)
 DEFINE_NARROW_FLOAT(e5m2, packed8, 57344.0F)
 DEFINE_NARROW_FLOAT(f16, packed16, 65504.0F)
 DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
+
+DEFINE_BF16_SPLIT(sum_bf16, +)
+DEFINE_BF16_SPLIT(prod_bf16, *)
 
 DEFINE_FP8_PAIRS(sum_e4m3, combine_e4m3(a, b, FAB_SUM))
 DEFINE_FP8_PAIRS(sum_e5m2, combine_e5m2(a, b, FAB_SUM))
@@ -128,7 +132,7 @@ static fab_kernel_table kernels = {
     [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_FP8_PAIRS),
     [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_FP8_PAIRS),
     [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS),
-    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, AS_IT_IS),
+    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_BF16_SPLIT),
     [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),
 };
 /* clang-format on */
