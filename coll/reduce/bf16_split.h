@@ -35,12 +35,10 @@ INLINE u16s merge_bf16(split_floats x)
     {                                                                                              \
         return name(fold, name##_split(fold, i, by), by);                                          \
     }
-#define WITH_BF16_SPLIT(name) name##_any
 
 #else
 
 #define DEFINE_BF16_SPLIT(name, operator)
-#define WITH_BF16_SPLIT(name) name
 
 #endif
 

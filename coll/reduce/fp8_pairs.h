@@ -78,12 +78,10 @@ INLINE u8s combine_e4m3(u8s a, u8s b, fab_op op)
             i = name##_pairs(fold, (const void *[]){operands[0], operands[1]}, 2, i, by);          \
         return name(fold, i, by);                                                                  \
     }
-#define WITH_FP8_PAIRS(name) name##_any
 
 #else
 
 #define DEFINE_FP8_PAIRS(name, combine)
-#define WITH_FP8_PAIRS(name) name
 
 #endif
 

@@ -101,6 +101,13 @@ DEFINE_FP8_PAIRS(sum_e5m2, combine_e5m2(a, b, FAB_SUM))
 DEFINE_FP8_PAIRS(prod_e4m3, combine_e4m3(a, b, FAB_PROD))
 DEFINE_FP8_PAIRS(prod_e5m2, combine_e5m2(a, b, FAB_PROD))
 
+/* Those shortcuts work on vectors, so the scalar kernels have none. */
+#if LANES(1) > 1
+#define WITH_SHORTCUT(name) name##_any
+#else
+#define WITH_SHORTCUT(name) name
+#endif
+
 /* clang-format off */
 #define PLAIN(name)                {name, name, name, name}
 #define STAGED(whole, name, merge) {whole, name##_load, merge, name##_store}
@@ -129,10 +136,10 @@ static fab_kernel_table kernels = {
     [FAB_I16] = INTEGER_ROW(i, 16),        [FAB_U16] = INTEGER_ROW(u, 16),
     [FAB_I32] = INTEGER_ROW(i, 32),        [FAB_U32] = INTEGER_ROW(u, 32),
     [FAB_I64] = INTEGER_ROW(i, 64),        [FAB_U64] = INTEGER_ROW(u, 64),
-    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_FP8_PAIRS),
-    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_FP8_PAIRS),
+    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT),
+    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT),
     [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS),
-    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_BF16_SPLIT),
+    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_SHORTCUT),
     [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),
 };
 /* clang-format on */
