@@ -43,11 +43,6 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)_mm256_castsi256_si128(_mm256_permute4x64_epi64(halves, 0x08));
 }
 
-INLINE u16s join_halves(packed16 low, packed16 high)
-{
-    return (u16s)_mm256_set_m128i((__m128i)high, (__m128i)low);
-}
-
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)_mm256_cvtph_ps((__m128i)x);
@@ -56,6 +51,52 @@ INLINE f32s widen_f16(packed16 x)
 INLINE packed16 round_f16(f32s x)
 {
     return (packed16)_mm256_cvtps_ph((__m256)x, _MM_FROUND_TO_NEAREST_INT);
+}
+
+INLINE i8s look_up_i8(const byte_table table, i8s index)
+{
+    __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
+    return (i8s)_mm256_shuffle_epi8(entries, (__m256i)index);
+}
+
+INLINE i8s lesser_i8(i8s a, i8s b)
+{
+    return (i8s)_mm256_min_epi8((__m256i)a, (__m256i)b);
+}
+
+INLINE i8s greater_i8(i8s a, i8s b)
+{
+    return (i8s)_mm256_max_epi8((__m256i)a, (__m256i)b);
+}
+
+INLINE i8s add_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)_mm256_adds_epi8((__m256i)a, (__m256i)b);
+}
+
+INLINE i8s subtract_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)_mm256_subs_epi8((__m256i)a, (__m256i)b);
+}
+
+INLINE i8s absolute_i8(i8s x)
+{
+    return (i8s)_mm256_abs_epi8((__m256i)x);
+}
+
+INLINE i8s halve_u8(i8s x)
+{
+    return (i8s)_mm256_avg_epu8((__m256i)x, (__m256i){0});
+}
+
+INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
+{
+    return (i8s)_mm256_blendv_epi8((__m256i)no, (__m256i)yes, (__m256i)test);
+}
+
+INLINE i8s unless_zero_i8(i8s test, i8s x)
+{
+    return (i8s)_mm256_sign_epi8((__m256i)x, (__m256i)test);
 }
 
 const struct fab_isa fab_isa_avx2 = {"avx2", &kernels, NULL};

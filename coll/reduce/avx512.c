@@ -39,11 +39,6 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)_mm512_cvtepi32_epi16((__m512i)(x >> 16));
 }
 
-INLINE u16s join_halves(packed16 low, packed16 high)
-{
-    return (u16s)_mm512_inserti64x4(_mm512_castsi256_si512((__m256i)low), (__m256i)high, 1);
-}
-
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)_mm512_cvtph_ps((__m256i)x);
@@ -52,6 +47,52 @@ INLINE f32s widen_f16(packed16 x)
 INLINE packed16 round_f16(f32s x)
 {
     return (packed16)_mm512_cvtps_ph((__m512)x, _MM_FROUND_TO_NEAREST_INT);
+}
+
+INLINE i8s look_up_i8(const byte_table table, i8s index)
+{
+    __m512i entries = _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));
+    return (i8s)_mm512_shuffle_epi8(entries, (__m512i)index);
+}
+
+INLINE i8s lesser_i8(i8s a, i8s b)
+{
+    return (i8s)_mm512_min_epi8((__m512i)a, (__m512i)b);
+}
+
+INLINE i8s greater_i8(i8s a, i8s b)
+{
+    return (i8s)_mm512_max_epi8((__m512i)a, (__m512i)b);
+}
+
+INLINE i8s add_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)_mm512_adds_epi8((__m512i)a, (__m512i)b);
+}
+
+INLINE i8s subtract_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)_mm512_subs_epi8((__m512i)a, (__m512i)b);
+}
+
+INLINE i8s absolute_i8(i8s x)
+{
+    return (i8s)_mm512_abs_epi8((__m512i)x);
+}
+
+INLINE i8s halve_u8(i8s x)
+{
+    return (i8s)_mm512_avg_epu8((__m512i)x, (__m512i){0});
+}
+
+INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
+{
+    return SELECT(i8s, test < 0, yes, no);
+}
+
+INLINE i8s unless_zero_i8(i8s test, i8s x)
+{
+    return x & (test != 0);
 }
 
 const struct fab_isa fab_isa_avx512 = {"avx512", &kernels, &fab_isa_avx2};

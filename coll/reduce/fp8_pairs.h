@@ -1,7 +1,9 @@
-/* Sums and products of just two fp8 operands, as in every message, a whole vector of bytes at once.
+/* Sums and products of just two fp8 operands, as in every message, without leaving byte lanes.
+ * Widening would make four vectors of each, and conversions are slow.
  *
- * The result is rounded to f16 by the processor, and from there in 16-bit lanes. For one operation
- * on two values, that gives the same bits as rounding once: f16 has over twice their precision. */
+ * The code of a magnitude is its logarithm, drawn as a straight line across each binade. Only
+ * subnormals break that pattern, so here they get the codes that they would have if the exponent
+ * went lower. The rest is done by small tables, and tested on every pair of values. */
 #ifndef FAB_COLL_REDUCE_FP8_PAIRS_H
 #define FAB_COLL_REDUCE_FP8_PAIRS_H
 
@@ -9,67 +11,163 @@
 
 #if LANES(1) > 1
 
-/* The instruction set supplies it. Through memory, the load would have to wait for both stores. */
-INLINE u16s join_halves(packed16 low, packed16 high);
+#include "coll/reduce/bytes.h"
 
-/* On vectors of f16. A product is also multiplied by `scale`. */
-INLINE u16s combine_f16(u16s a, u16s b, fab_op op, float scale)
+/* So low that zero adds nothing and any product with it underflows. Twice zero must also fall on
+ * an empty entry of `from_log`. */
+enum { LOG_OF_ZERO = -96 };
+
+struct fp8 {
+    int binade;             /* the number of codes in one */
+    int one, overflow, nan; /* codes */
+    byte_table to_log;      /* what a subnormal's code lacks of its logarithm */
+    /* The logarithm of a subnormal is even. Half of it, modulo 16, gives the code here. */
+    byte_table from_log;
+
+    /* A sum is formed in a frame: the larger operand's binade, or the one below if the signs
+     * differ. It counts in quarters of the frame's last place, and is odd if anything below was
+     * lost. */
+    byte_table larger;     /* by distance from the frame's first code; negated if signs differ */
+    byte_table smaller[3]; /* by that distance, plus 0, 16 and 32 */
+    /* That distance for a sum of n whole places that cancelled to below the frame, at n - binade.
+     */
+    byte_table cancelled;
+
+    /* A product's code is about the sum of the codes. These say for which pairs of mantissas it is
+     * one more, and for which the exact product lies below it. Where it is exact and would be a tie
+     * among subnormals, it counts as below if it should round down. One mantissa gives the entry,
+     * and the other the bit. */
+    byte_table is_more, is_below;
+    byte_table subnormal[2]; /* the nearest code, by the logarithm just below, plus 8 and 24 */
+};
+
+/* clang-format off */
+#define TWICE(...) __VA_ARGS__, __VA_ARGS__
+
+static const struct fp8 e4m3 = {
+    .binade = 8, .one = 0x38, .overflow = E4M3_LARGEST, .nan = E4M3_NAN,
+    .to_log = {LOG_OF_ZERO, -17, -10, -7, -4, -3, -2, -1},
+    .from_log = {[8] = 1, [12] = 2, [14] = 3, [0] = 4, 5, 6, 7},
+    .larger = {32, 36, 40, 44, 48, 52, 56, 60, -64, -72, -80, -88, -96, -104, -112, -120},
+    .smaller = {{32, 36, 40, 44, 48, 52, 56, 60, 64, 72, 80, 88, 96, 104, 112, 120},
+                { 8,  9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 24,  26,  28,  30},
+                { 2,  3,  3,  3,  3,  3,  3,  3,  4,  5,  5,  5,  6,   7,   7,   7}},
+    .cancelled = {[9] = -24, -16, -12, -8, -6, -4, -2},
+    .is_more = {TWICE(0x00, 0x70, 0x78, 0x7c, 0x3e, 0x3e, 0x0e, 0x00)},
+    .is_below = {TWICE(0x27, 0x71, 0x49, 0x64, 0x32, 0x3b, 0x0e, 0x00)},
+    .subnormal = {{2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 7, 8},
+                  {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2}},
+};
+
+static const struct fp8 e5m2 = {
+    .binade = 4, .one = 0x3c, .overflow = E5M2_INFINITY, .nan = E5M2_NAN,
+    .to_log = {LOG_OF_ZERO, -5, -2, -1},
+    .from_log = {[14] = 1, [0] = 2, 3},
+    .larger = {16, 20, 24, 28, -32, -40, -48, -56},
+    .smaller = {{16, 20, 24, 28, 32, 40, 48, 56},
+                { 1,  1,  1,  1,  2,  3,  3,  3, 4, 5, 6, 7, 8, 10, 12, 14}},
+    .cancelled = {[13] = -8, -4, -2},
+    .is_more = {TWICE(TWICE(0x0, 0x4, 0x2, 0x0))},
+    .is_below = {TWICE(TWICE(0x3, 0x5, 0x2, 0x0))},
+    .subnormal = {{1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4}},
+};
+/* clang-format on */
+
+INLINE bytes magnitude(bytes x)
 {
-    union {
-        u16s whole;
-        packed16 halves[2];
-    } left = {a}, right = {b};
-    packed16 results[2];
+    return bit_and(x, all(INT8_MAX));
+}
+
+INLINE bytes logarithm(const struct fp8 *format, bytes x)
+{
+    return plus(x, look_up(format->to_log, lesser(x, all(format->binade))));
+}
+
+/* Tables that each take over from the next, 16 entries further on. Their values only rise. */
+INLINE bytes look_up_rising(const byte_table *tables, int count, bytes index)
+{
+    bytes x = look_up(tables[0], index);
 #pragma GCC unroll 2
-    for (int half = 0; half < 2; half++) {
-        f32s x = widen_f16(left.halves[half]), y = widen_f16(right.halves[half]);
-        results[half] = round_f16(op == FAB_SUM ? x + y : x * y * scale);
+    for (int i = 1; i < count; i++) {
+        index = plus(index, all(16));
+        x = greater(x, look_up(tables[i], index));
     }
-    return join_halves(results[0], results[1]);
+    return x;
 }
 
-/* The high bytes of `odd` and `even`, as those of each lane. */
-INLINE u8s interleave(u16s odd, u16s even)
+INLINE bytes with_sign(const struct fp8 *format, bytes x, bytes sign, bytes larger)
 {
-    return (u8s)((odd & 0xff00) | even >> 8);
+    if (format->overflow == E5M2_INFINITY)
+        x = if_negative(plus(larger, all(128 - E5M2_INFINITY)), larger, x);
+    return bit_or(lesser(x, all(format->overflow)), bit_and(sign, all(INT8_MIN)));
 }
 
-/* Makes the high byte the nearest even one. */
-INLINE u16s round_to_byte(u16s x)
+/* An infinity gives no number where `witness` is 0: times zero, or less another. */
+INLINE bytes or_nan(const struct fp8 *format, bytes x, bytes larger, bytes witness)
 {
-    return x + 0x7f + (x >> 8 & 1);
+    bytes test = plus(larger, all(INT8_MAX - format->overflow));
+    if (format->overflow == E5M2_INFINITY)
+        test = minus(test, equal(witness, all(0)));
+    return if_negative(test, all(format->nan), x);
 }
 
-INLINE u8s combine_e5m2(u8s a, u8s b, fab_op op)
+/* The code of a sum, counted from the frame's first. */
+INLINE bytes round_in_frame(const struct fp8 *format, bytes quarters)
 {
-    u16s odd = combine_f16((u16s)a & 0xff00, (u16s)b & 0xff00, op, 1);
-    u16s even = combine_f16((u16s)a << 8, (u16s)b << 8, op, 1);
-    u8s x = interleave(round_to_byte(odd), round_to_byte(even));
-    return SELECT(u8s, (i8s)(x & 0x7f) > E5M2_INFINITY, SPLAT(u8s, E5M2_NAN), x);
+    static const byte_table to_even_eight = {0, -1, -2, -3, -4, 3, 2, 1, 0, -1, -2, -3, 4, 3, 2, 1};
+    /* In the next binade, codes are twice as far apart. */
+    bytes next = all(8 * format->binade);
+    bytes eighths = plus(minus(quarters, next), lesser(quarters, next));
+    bytes code = eighth_unsigned(plus(eighths, look_up(to_even_eight, eighths)));
+    return if_negative(eighths, look_up(format->cancelled, code), code);
 }
 
-/* As in widen_e4m3(), the f16 is 256 times too small. But a NaN is taken for a number. */
-INLINE u16s high_e4m3_as_f16(u16s x)
+INLINE bytes add_fp8(const struct fp8 *format, bytes a, bytes b)
 {
-    return (u16s)((i16s)x >> 1) & 0xbf80;
+    bytes sign = if_negative(minus(magnitude(a), magnitude(b)), b, a);
+    bytes larger = greater(magnitude(a), magnitude(b));
+    bytes high = logarithm(format, larger);
+    bytes low = logarithm(format, lesser(magnitude(a), magnitude(b)));
+
+    bytes mantissa = bit_and(high, all(format->binade - 1));
+    bytes distance = if_negative(bit_xor(a, b), plus(mantissa, all(format->binade)), mantissa);
+    bytes frame = minus(high, distance);
+    bytes smaller =
+        look_up_rising(format->smaller, format->binade / 4 + 1, minus_saturating(low, frame));
+    bytes quarters = absolute(plus(look_up(format->larger, distance), smaller));
+
+    bytes x = plus_saturating(frame, round_in_frame(format, quarters));
+    x = greater(x, look_up(format->from_log, half_unsigned(x)));
+    return or_nan(format, unless_zero(quarters, with_sign(format, x, sign, larger)), larger,
+                  quarters);
 }
 
-INLINE u8s combine_e4m3(u8s a, u8s b, fab_op op)
+/* -1 where the entry for `row` has the bit `column`. */
+INLINE bytes is_listed(const byte_table table, bytes row, bytes column)
 {
-    u16s odd = combine_f16(high_e4m3_as_f16((u16s)a), high_e4m3_as_f16((u16s)b), op, 256);
-    u16s even =
-        combine_f16(high_e4m3_as_f16((u16s)a << 8), high_e4m3_as_f16((u16s)b << 8), op, 256);
-    u8s magnitude = interleave(round_to_byte(odd << 1), round_to_byte(even << 1));
-    u8s largest = SPLAT(u8s, E4M3_LARGEST);
-    u8s x = SELECT(u8s, magnitude < largest, magnitude, largest) | (interleave(odd, even) & 0x80);
-    x = SELECT(u8s, (a & 0x7f) == E4M3_NAN, SPLAT(u8s, E4M3_NAN), x);
-    return SELECT(u8s, (b & 0x7f) == E4M3_NAN, SPLAT(u8s, E4M3_NAN), x);
+    return equal(bit_and(look_up(table, row), column), column);
 }
 
-/* Defines the kernel name_any(), which leaves to name() what is no whole vector of two operands. */
+/* If even the larger operand is subnormal, the product is zero with or without its logarithm. */
+INLINE bytes multiply_fp8(const struct fp8 *format, bytes a, bytes b)
+{
+    static const byte_table bits = {1, 2, 4, 8, 16, 32, 64, -128};
+    bytes larger = greater(magnitude(a), magnitude(b));
+    bytes smaller = lesser(magnitude(a), magnitude(b));
+    bytes low = logarithm(format, smaller);
+    bytes column = look_up(bits, bit_and(low, all(format->binade - 1)));
+
+    bytes high = minus(minus(larger, all(format->one)), is_listed(format->is_more, larger, column));
+    bytes x = plus_saturating(high, low);
+    bytes below = plus(x, is_listed(format->is_below, larger, column));
+    x = greater(x, look_up_rising(format->subnormal, format->binade / 4, plus(below, all(8))));
+    return or_nan(format, with_sign(format, x, bit_xor(a, b), larger), larger, smaller);
+}
+
+/* Defines the kernel name_any(), which leaves to name() what is no whole step of two operands. */
 #define DEFINE_FP8_PAIRS(name, combine)                                                            \
-    DEFINE_TREE(name##_pair, LANES(1), u8s, u8s, x, combine)                                       \
-    DEFINE_LOOP(name##_pairs, LANES(1), name##_pair, u8s, x)                                       \
+    DEFINE_TREE(name##_pair, sizeof(bytes), bytes, bytes, x, combine)                              \
+    DEFINE_LOOP(name##_pairs, sizeof(bytes), name##_pair, bytes, x)                                \
     static TARGET size_t name##_any(const struct fab_fold *fold, size_t i,                         \
                                     const struct fab_average *by)                                  \
     {                                                                                              \

@@ -3,6 +3,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/avx2.c \
 	coll/reduce/avx512.c \
 	coll/reduce/bf16_split.h \
+	coll/reduce/bytes.h \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
 	coll/reduce/fp8_pairs.h \

@@ -3,9 +3,8 @@
 #ifndef FAB_COLL_REDUCE_LOOP_H
 #define FAB_COLL_REDUCE_LOOP_H
 
+#include "base/integer.h"
 #include "coll/reduce/reduction.h"
-
-#include <string.h>
 
 #ifdef __FAST_MATH__
 #error "reductions promise exact bits, which -ffast-math breaks"
@@ -13,16 +12,23 @@
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
+/* A value at any address. memcpy() would take a struct of vectors through the stack. */
+#define AT(type, address)                                                                          \
+    (((struct __attribute__((packed, may_alias)) { type value; } *)(address))->value)
+
 enum { FETCH_AHEAD_BYTES = 2048 };
 
 /* The processor's own prefetching stops at each page, and kernels with much to compute then wait.
  * More operands overlap their misses anyway. Past the end lies what a neighbour may be writing. */
-INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, size_t end)
+INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, size_t step,
+                        size_t end)
 {
-    offset += FETCH_AHEAD_BYTES;
-    if (count == 2 && offset < end) {
-        __builtin_prefetch((const char *)operands[0] + offset);
-        __builtin_prefetch((const char *)operands[1] + offset);
+    for (size_t line = 0; count == 2 && line < step; line += FAB_CACHE_LINE) {
+        size_t ahead = offset + line + FETCH_AHEAD_BYTES;
+        if (ahead < end) {
+            __builtin_prefetch((const char *)operands[0] + ahead);
+            __builtin_prefetch((const char *)operands[1] + ahead);
+        }
     }
 }
 
@@ -38,8 +44,7 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
     INLINE value name##_one(const void *operand, size_t i, struct fab_average average)             \
     {                                                                                              \
         (void)average;                                                                             \
-        in x;                                                                                      \
-        memcpy(&x, (const char *)operand + name##_offset(i), sizeof x);                            \
+        in x = AT(in, (const char *)operand + name##_offset(i));                                   \
         return (value)(enter);                                                                     \
     }                                                                                              \
     INLINE value name##_join(value a, value b)                                                     \
@@ -70,12 +75,13 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         size_t end = job.count - (job.count - i) % (lanes);                                        \
         for (; i != end; i += (lanes)) {                                                           \
             if ((lanes) > 1)                                                                       \
-                fetch_ahead(operands, operand_count, tree##_offset(i), job.far_bytes);             \
+                fetch_ahead(operands, operand_count, tree##_offset(i), tree##_offset(lanes),       \
+                            job.far_bytes);                                                        \
             __auto_type x = tree(operands, operand_count, i, average);                             \
             out y = (out)(leave);                                                                  \
-            memcpy((char *)job.result + i * (sizeof y / (lanes)), &y, sizeof y);                   \
+            AT(out, (char *)job.result + i * (sizeof y / (lanes))) = y;                            \
             if (job.copy)                                                                          \
-                memcpy((char *)job.copy + i * (sizeof y / (lanes)), &y, sizeof y);                 \
+                AT(out, (char *)job.copy + i * (sizeof y / (lanes))) = y;                          \
         }                                                                                          \
         return end;                                                                                \
     }

@@ -38,11 +38,6 @@ INLINE packed16 pack_high16(u32s x)
     return (packed16)vshrn_n_u32((uint32x4_t)x, 16);
 }
 
-INLINE u16s join_halves(packed16 low, packed16 high)
-{
-    return (u16s)vcombine_u16((uint16x4_t)low, (uint16x4_t)high);
-}
-
 INLINE f32s widen_f16(packed16 x)
 {
     return (f32s)vcvt_f32_f16((float16x4_t)x);
@@ -51,6 +46,51 @@ INLINE f32s widen_f16(packed16 x)
 INLINE packed16 round_f16(f32s x)
 {
     return (packed16)vcvt_f16_f32((float32x4_t)x);
+}
+
+INLINE i8s look_up_i8(const byte_table table, i8s index)
+{
+    return (i8s)vqtbl1q_s8(vld1q_s8(table), (uint8x16_t)((u8s)index & 0x8f));
+}
+
+INLINE i8s lesser_i8(i8s a, i8s b)
+{
+    return (i8s)vminq_s8((int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE i8s greater_i8(i8s a, i8s b)
+{
+    return (i8s)vmaxq_s8((int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE i8s add_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)vqaddq_s8((int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE i8s subtract_saturating_i8(i8s a, i8s b)
+{
+    return (i8s)vqsubq_s8((int8x16_t)a, (int8x16_t)b);
+}
+
+INLINE i8s absolute_i8(i8s x)
+{
+    return (i8s)vabsq_s8((int8x16_t)x);
+}
+
+INLINE i8s halve_u8(i8s x)
+{
+    return (i8s)vrshrq_n_u8((uint8x16_t)x, 1);
+}
+
+INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
+{
+    return SELECT(i8s, test < 0, yes, no);
+}
+
+INLINE i8s unless_zero_i8(i8s test, i8s x)
+{
+    return x & (test != 0);
 }
 
 const struct fab_isa fab_isa_neon = {"neon", &kernels, NULL};

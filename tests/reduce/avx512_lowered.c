@@ -17,10 +17,19 @@
 #define _mm512_cvtepu16_epi32(x) CONVERT(x, uint16_t, uint32_t)
 #define _mm512_cvtepi32_epi16(x) CONVERT(x, uint32_t, uint16_t)
 
-#undef _mm512_inserti64x4
-#define _mm512_castsi256_si512(x) (x)
-#define _mm512_inserti64x4(low, high, one)                                                         \
-    __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+/* Those on bytes do the same in each half as AVX2's. */
+#define HALF(x, at)           __builtin_shufflevector(x, x, at, (at) + 1, (at) + 2, (at) + 3)
+#define JOIN(low, high)       __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+#define BY_HALVES(name, a, b) JOIN(name(HALF(a, 0), HALF(b, 0)), name(HALF(a, 4), HALF(b, 4)))
+
+#define _mm512_broadcast_i32x4(x) __builtin_shufflevector(x, x, 0, 1, 0, 1, 0, 1, 0, 1)
+#define _mm512_abs_epi8(x)        JOIN(_mm256_abs_epi8(HALF(x, 0)), _mm256_abs_epi8(HALF(x, 4)))
+#define _mm512_shuffle_epi8(a, b) BY_HALVES(_mm256_shuffle_epi8, a, b)
+#define _mm512_min_epi8(a, b)     BY_HALVES(_mm256_min_epi8, a, b)
+#define _mm512_max_epi8(a, b)     BY_HALVES(_mm256_max_epi8, a, b)
+#define _mm512_adds_epi8(a, b)    BY_HALVES(_mm256_adds_epi8, a, b)
+#define _mm512_subs_epi8(a, b)    BY_HALVES(_mm256_subs_epi8, a, b)
+#define _mm512_avg_epu8(a, b)     BY_HALVES(_mm256_avg_epu8, a, b)
 
 #define _mm512_cvtph_ps(x)                                                                         \
     __builtin_shufflevector(_mm256_cvtph_ps(_mm256_extracti128_si256(x, 0)),                       \
