@@ -13,11 +13,15 @@ static const struct medium shm = {450, 120, 0, 300};
 static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
-/* TCP between containers on one machine's crowded cores. The sender's core takes a message all the
+/* TCP between containers on one machine. The sender's core takes a message all the
  * way, so a hop is only a turn at the core. Such interfaces claim a rate that they do not have, so
  * only a limit below it counts. */
-static const struct medium tcp_in_kernel = {8000, 12000, 0, 500};
+static const struct medium tcp_in_kernel = {5000, 12000, 0, 555};
 enum { VIRTUAL_MEGABITS = 10000 };
+
+/* What else makes packets there: each further fragment of a message and its answer, answers and
+ * credit that no data carries back, and the calls and answers of pacing. */
+enum { FRAGMENT_NS = 22000, ONE_WAY_NS = 8000, PACED_NS = 46000 };
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
 /* What it costs to hand a core to another rank. */
@@ -53,6 +57,8 @@ static struct medium at_its_rate(struct medium medium, const struct fab_problem 
 static fab_cost cost_in(const struct medium *medium, const struct fab_problem *problem,
                         struct fab_effort effort, uint64_t ranks, uint64_t wire_users)
 {
+    if (effort.paced)
+        effort.all_messages = 2 * messages_of_all(effort, ranks);
     uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users);
     fab_cost path = effort.hops * medium->hop_ns + effort.messages * medium->message_ns +
                     time_for(effort.bytes, byte_ps);
@@ -66,29 +72,44 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
+/* The time of the busiest core. Ranks with unequal work are dealt out so that it evens out. */
+static fab_cost work_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
+{
+    const struct medium *medium = &tcp_in_kernel;
+    uint64_t members = fab_problem_members(problem), columns = fab_problem_columns(problem);
+    uint64_t messages = messages_of_all(effort, members);
+    uint64_t waits = fab_min(members * or_else(effort.mean_hops, effort.hops), messages);
+    uint64_t bytes = or_else(effort.mean_bytes, effort.bytes);
+    uint64_t in_firsts = fab_min(bytes, columns * messages * FRAGMENT_BYTES / members);
+    uint64_t message_ns =
+        medium->message_ns + (effort.one_way ? ONE_WAY_NS : 0) + (effort.paced ? PACED_NS : 0);
+    fab_cost one_member = columns * (waits * medium->hop_ns + messages * message_ns) / members +
+                          (bytes - in_firsts) * FRAGMENT_NS / FRAGMENT_BYTES +
+                          time_for(bytes, medium->cpu_ps);
+
+    uint64_t crowding = fab_max(problem->machine.crowding, 1);
+    if (problem->among_hosts || messages < members * effort.messages)
+        return one_member * members / fab_divide_up(problem->layout->size, crowding);
+    return one_member * crowding;
+}
+
 /* The cores and the wires work at once. The longest path counts besides, with both ends of each
- * message, since cores stand idle where few ranks have work. */
+ * message and some waiting for a core, since cores stand idle where few ranks have work. */
 static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
     struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
                                ? at_its_rate(tcp_in_kernel, problem)
                                : tcp_in_kernel;
-    uint64_t ranks = fab_problem_members(problem), bytes = or_else(effort.mean_bytes, effort.bytes);
-    uint64_t messages = messages_of_all(effort, ranks);
-    uint64_t waits = fab_min(ranks * or_else(effort.mean_hops, effort.hops), messages);
-    uint64_t fragments = fab_max(messages, ranks * bytes / FRAGMENT_BYTES);
-    fab_cost one_rank = (waits * medium.hop_ns + fragments * medium.message_ns) / ranks +
-                        time_for(bytes, medium.cpu_ps);
-    uint64_t idlers = problem->among_hosts ? problem->layout->most_local : 1;
-    return fab_max(one_rank * problem->machine.crowding / idlers,
-                   time_for(effort.bytes, medium.wire_ps)) +
-           2 * effort.messages * medium.message_ns + time_for(effort.bytes, medium.cpu_ps);
+    return fab_max(work_in_kernel(problem, effort), time_for(effort.bytes, medium.wire_ps)) +
+           effort.messages * medium.message_ns * 9 / 4 +
+           time_for(effort.bytes / fab_problem_columns(problem), medium.cpu_ps) * 6 / 5;
 }
 
-/* No host has so many ranks that they alone could crowd a core as much. */
-static bool hosts_share_cores(const struct fab_problem *problem)
+/* They do if no host has so many ranks that they alone could crowd a core as much. */
+static bool hosts_share_kernel(const struct fab_problem *problem)
 {
-    return problem->layout->hosts > 1 && problem->machine.crowding > problem->layout->most_local;
+    return problem->layout->hosts > 1 &&
+           (problem->machine.one_kernel || problem->machine.crowding > problem->layout->most_local);
 }
 
 fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort effort)
@@ -97,7 +118,7 @@ fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort 
     if (layout->hosts == 1 && problem->machine.shared_memory)
         return cost_in(&shm, problem, effort, fab_problem_members(problem), 1);
     /* An aggregator's work is no rank's, so that sum would leave it out. */
-    if (!problem->machine.verbs && hosts_share_cores(problem) && problem->aggregation.trees == 0)
+    if (!problem->machine.verbs && hosts_share_kernel(problem) && problem->aggregation.trees == 0)
         return cost_in_kernel(problem, effort);
     bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
     struct medium medium = problem->machine.verbs ? verbs : at_its_rate(tcp, problem);

@@ -18,6 +18,8 @@ struct fab_effort {
     uint64_t mean_hops, all_messages, mean_bytes;
     /* Data flows between neighbours in host order, so one rank of a host uses the network. */
     bool neighbourly;
+    bool one_way; /* nothing ever flows back along a link */
+    bool paced;   /* each message waits to be called for */
 };
 
 fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort effort);

@@ -118,10 +118,12 @@ struct fab_plan {
     int host_column; /* if not negative, peer h is this local index on host h */
     bool staged;     /* scratch, the board and messages hold partials */
     bool uses_board;
-    bool fans_in; /* several ranks may send to one at once; the same on all that send or receive */
     bool out_of_memory;
     enum fab_offer borrows;
     int blocks;
+    /* How many messages share a burst, or 0 if no rank ever has two senders. It is the same on all
+     * that send or receive. */
+    int fan_in;
     int scratch_slots;
     int fallback_end; /* 0 if there is no aggregate step */
     int step_count, step_capacity;

@@ -56,6 +56,7 @@ struct fab_machine {
     int rails;             /* NICs of the host that has the most */
     bool unpaced;          /* FABCOLL_PACING is off */
     bool single_copy;      /* a rank can read a long message straight from its neighbour's buffer */
+    bool one_kernel;       /* all hosts are containers or namespaces on one machine */
     bool one_cache;        /* on each machine, all ranks share their last-level cache */
     bool pulls_pay;        /* a single copy is quicker than two through that cache */
     bool small_caches;     /* no rank's core has as much as 1 MiB of cache to itself */
@@ -71,6 +72,7 @@ struct fab_problem {
     bool uneven;
     bool ordered, staged; /* as in struct fab_reduction */
     bool among_hosts;     /* one rank of each host takes part: the middle of a hierarchical form */
+    int columns;          /* how many such middles run side by side */
     bool in_network;      /* that middle goes through the aggregators */
     struct fab_aggregation aggregation;
 };
@@ -85,6 +87,12 @@ static inline bool fab_aggregates_by_host(const struct fab_layout *layout,
 static inline int fab_problem_members(const struct fab_problem *problem)
 {
     return problem->among_hosts ? problem->layout->hosts : problem->layout->size;
+}
+
+/* How many of a member's ranks send and receive messages of their own. */
+static inline int fab_problem_columns(const struct fab_problem *problem)
+{
+    return problem->columns > 0 ? problem->columns : 1;
 }
 
 #endif

@@ -95,7 +95,7 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
     bool holds_all = fab_method_holds_all(method, plan, in_place);
     if (holds_all)
         bytes = fab_min(bytes, FAB_SLICE_BYTES / plan->blocks);
-    bool paced = plan->fans_in && fab_bursts_are_paced(problem);
+    bool paced = plan->fan_in > 0 && fab_bursts_are_paced(problem);
     /* Uneven turns would each last as long as their longest message. */
     bool in_turns =
         paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;

@@ -132,10 +132,10 @@ static fab_cost cost_vector(const struct fab_problem *problem)
 static fab_cost cost_blocks(const struct fab_problem *problem)
 {
     uint64_t hops = fab_cost_depth(problem), total = fab_cost_total_bytes(problem);
-    return fab_cost_on_links(problem,
-                             (struct fab_effort){hops, hops, total + total / 8, 1,
-                                                 2 * (uint64_t)(fab_problem_members(problem) - 1),
-                                                 hops * fab_cost_share_bytes(problem), true});
+    return fab_cost_on_links(
+        problem, (struct fab_effort){hops, hops, total + total / 8, 1,
+                                     2 * (uint64_t)(fab_problem_members(problem) - 1),
+                                     hops * fab_cost_share_bytes(problem), .neighbourly = true});
 }
 
 static const struct fab_method methods[] = {

@@ -282,8 +282,9 @@ static fab_cost cost_by_leader(const struct fab_problem *problem)
 {
     uint64_t size = problem->layout->size, bytes = fab_cost_total_bytes(problem);
     uint64_t hops = problem->collective == FAB_REDUCE ? 1 : 2;
-    return fab_cost_on_board(problem, (struct fab_effort){hops, size, (size + 2 * hops - 1) * bytes,
-                                                          1, 2 * size, (hops + 1) * bytes, false});
+    return fab_cost_on_board(problem,
+                             (struct fab_effort){hops, size, (size + 2 * hops - 1) * bytes, 1,
+                                                 2 * size, .mean_bytes = (hops + 1) * bytes});
 }
 
 /* On crowded cores each rank comes to all the rows with a cold cache, in pieces that get shorter.
@@ -309,7 +310,7 @@ static fab_cost cost_with_root(const struct fab_problem *problem)
     uint64_t each =
         problem->collective == FAB_BROADCAST ? total : 2 * fab_cost_share_bytes(problem);
     return fab_cost_on_board(
-        problem, (struct fab_effort){1, 1, total, 1, problem->layout->size, each, false});
+        problem, (struct fab_effort){1, 1, total, 1, problem->layout->size, .mean_bytes = each});
 }
 
 #define MOVES      (FAB_ON_ONE_HOST | FAB_HOLDS_ALL)

@@ -22,14 +22,14 @@ enum { POSTED = 1, CROSSED = 2 };
 struct crossing {
     struct fab_problem problem;
     struct fab_choice choice;
-    int columns;
 };
 
 /* The choice among hosts goes by the bytes on one rail, which its columns share. */
 static struct crossing crossing_of(const struct fab_problem *problem, int columns)
 {
-    struct crossing crossing = {*problem, .columns = columns};
+    struct crossing crossing = {.problem = *problem};
     crossing.problem.among_hosts = true;
+    crossing.problem.columns = columns;
     if (problem->collective == FAB_ALLTOALL)
         crossing.problem.bytes = fab_min(problem->bytes, UINT32_MAX) * columns;
     crossing.problem.bytes /= fab_clamp(problem->machine.rails, 1, columns);
@@ -110,7 +110,7 @@ static void reduce_on_host(const struct fab_task *task, const struct part *part)
         post(task, part, fab_all_segments(task), task->in);
         return;
     }
-    int width = task->segments / part->crossing.columns;
+    int width = task->segments / part->crossing.problem.columns;
     post(task, part, fab_segments(task, (part->local + 1) * width, task->segments - width),
          task->in);
     await_host(task, part);
@@ -121,7 +121,7 @@ static void reduce_on_host(const struct fab_task *task, const struct part *part)
 
 static void take_columns(const struct fab_task *task, const struct part *part)
 {
-    int columns = part->crossing.columns, width = task->segments / columns;
+    int columns = part->crossing.problem.columns, width = task->segments / columns;
     struct fab_span each = fab_segments(task, 0, width);
     each.start.stride = width;
     fab_add_await(task, CROSSED, 0, columns);
@@ -222,7 +222,8 @@ static void build_alltoall(const struct fab_task *task)
 static int segments(const struct fab_problem *problem)
 {
     struct crossing crossing = crossing_of(problem, default_columns(problem));
-    return crossing.columns * fab_method_segments(crossing.choice.method, &crossing.problem);
+    return crossing.problem.columns *
+           fab_method_segments(crossing.choice.method, &crossing.problem);
 }
 
 static size_t chunk(const struct fab_problem *problem, int blocks)

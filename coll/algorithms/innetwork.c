@@ -70,7 +70,7 @@ static fab_cost cost(const struct fab_problem *problem)
         &remote,
         (struct fab_effort){2 * levels, 1 + levels * aggregation->fan_in,
                             bytes * fab_max(aggregation->load_percent, 100) / 100 + forwarded, 2,
-                            2 * (uint64_t)fab_problem_members(problem), bytes, false});
+                            2 * (uint64_t)fab_problem_members(problem), .mean_bytes = bytes});
 }
 
 /* ---- By hosts: the hierarchical form, told to cross through the aggregators ---- */

@@ -47,7 +47,8 @@ static void keep_own_segment(const struct fab_task *task)
 
 static void note_fan_in(const struct fab_task *task)
 {
-    task->plan->fans_in = task->size > 2;
+    if (task->size > 2)
+        task->plan->fan_in = task->size * fab_problem_columns(task->problem);
 }
 
 static void build_alltoall(const struct fab_task *task)
@@ -131,7 +132,7 @@ static fab_cost cost(const struct fab_problem *problem)
     /* Each message then waits until the last has arrived, and for the call that follows. */
     if (fab_bursts_are_paced(problem) && fab_cost_total_bytes(problem) > FAB_BURST_BYTES) {
         effort.hops = 2 * messages;
-        effort.all_messages = 2 * messages * fab_problem_members(problem);
+        effort.paced = true;
     }
     if (problem->collective == FAB_GATHER || problem->collective == FAB_SCATTER)
         effort = (struct fab_effort){1,

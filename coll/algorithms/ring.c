@@ -89,9 +89,10 @@ static fab_cost cost_around(const struct fab_problem *problem)
 {
     uint64_t laps = problem->collective == FAB_ALLREDUCE ? 2 : 1;
     uint64_t rounds = laps * (fab_problem_members(problem) - 1);
-    return fab_cost_on_links(problem, (struct fab_effort){rounds, rounds,
-                                                          rounds * fab_cost_share_bytes(problem),
-                                                          .neighbourly = true});
+    return fab_cost_on_links(
+        problem,
+        (struct fab_effort){rounds, rounds, rounds * fab_cost_share_bytes(problem),
+                            .neighbourly = true, .one_way = fab_problem_members(problem) > 2});
 }
 
 static fab_cost cost_along(const struct fab_problem *problem)

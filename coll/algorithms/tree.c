@@ -171,7 +171,8 @@ static fab_cost cost(const struct fab_problem *problem)
 {
     uint64_t passes = problem->collective == FAB_ALLREDUCE ? 2 : 1;
     uint64_t depth = fab_log2_floor(fab_problem_members(problem)) + (passes == 1);
-    uint64_t bytes = fab_cost_total_bytes(problem), slices = fab_divide_up(bytes + 1, CHUNK_BYTES);
+    uint64_t bytes = fab_cost_total_bytes(problem),
+             slices = fab_max(fab_divide_up(bytes, CHUNK_BYTES), 1);
     struct fab_effort effort = {
         .hops = passes * depth,
         .messages = passes * (2 * depth + slices),

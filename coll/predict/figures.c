@@ -14,6 +14,7 @@ struct search {
     struct fab_edge *edges[2]; /* by variant and rank */
     int *first_child, *sibling;
     bool *seen;
+    bool two_way; /* some message goes against its edge, as in a tree but never in a ring */
     struct fab_inbox inbox;
     struct fab_routes routes;
 };
@@ -42,12 +43,14 @@ static int peer_of(const struct search *search, const struct fab_plan *plan)
 static bool weigh_edges(struct search *search, int variant, struct fab_edge *edges)
 {
     struct fab_inbox *inbox = &search->inbox;
+    search->two_way = false;
     for (int rank = 0; rank < search->ranks; rank++) {
         fab_inbox_fill(inbox, search->traffic, rank, variant);
         for (int i = 0; i < inbox->count; i++) {
             int sender = inbox->senders[i];
             if (edges[sender].to != rank && edges[rank].to != sender)
                 return false;
+            search->two_way |= edges[sender].to != rank;
             edges[edges[sender].to == rank ? sender : rank].bytes += inbox->bytes[sender];
         }
     }
@@ -113,6 +116,8 @@ static fab_status trace_all(struct search *search, const struct fab_edge *edges)
         if (edges[order[place]].to < 0 && search->first_child[order[place]] >= 0)
             FAB_TRY(trace(search, edges, order[place]));
 
+    if (search->two_way)
+        return FAB_OK;
     /* Partners with a guest hanging on one of them are a circle with a tail, and no ring. */
     for (int rank = 0; rank < search->ranks; rank++)
         if (!search->seen[rank] && edges[rank].to >= 0 && search->first_child[rank] < 0)

@@ -93,7 +93,7 @@ static inline void fab_lane_assign(struct fab_lane *lane, uint64_t slice)
 /* Whether a message of so many bytes could make a burst at a port on the network. */
 static inline bool fab_lane_must_pace(const struct fab_lane *lane, size_t bytes)
 {
-    return lane->call->schedule->slicing.paced && bytes * lane->plan->blocks > FAB_BURST_BYTES;
+    return lane->call->schedule->slicing.paced && bytes * lane->plan->fan_in > FAB_BURST_BYTES;
 }
 
 /* A failure fails the communicator, and the lane is stuck. */

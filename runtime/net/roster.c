@@ -14,7 +14,7 @@
 struct bulletin {
     uint8_t secret[FAB_SECRET_BYTES];
     uint32_t transports, crowding, all_have_verbs, all_can_pull, one_cache, pooled, rails, seated;
-    uint32_t all_favour_pulls, small_caches, tcp_megabits, status;
+    uint32_t all_favour_pulls, small_caches, one_kernel, tcp_megabits, status;
     char verdict[FAB_SENTENCE_MAX];
     uint64_t host_keys[]; /* by rank, and then the seats and the pool indices */
 };
@@ -85,6 +85,7 @@ static fab_status survey_cores(const struct survey *survey, int size, struct bul
 {
     struct fab_layout kernels;
     FAB_TRY(fab_layout_init(&kernels, size, survey->kernel_keys, NULL));
+    bulletin->one_kernel = kernels.hosts == 1;
     bulletin->one_cache = bulletin->pooled = true;
     for (int kernel = 0; kernel < kernels.hosts; kernel++) {
         int start = kernels.host_starts[kernel], end = kernels.host_starts[kernel + 1], cpus = 0;
@@ -222,6 +223,7 @@ static fab_status read_bulletin(struct bulletin *bulletin, int rank, int size,
         (struct fab_machine){bulletin->transports & FAB_TRANSPORT_SHM, bulletin->all_have_verbs,
                              (int)bulletin->crowding, .rails = (int)bulletin->rails};
     roster->machine.tcp_megabits = bulletin->tcp_megabits;
+    roster->machine.one_kernel = bulletin->one_kernel;
     roster->machine.one_cache = bulletin->one_cache;
     roster->machine.small_caches = bulletin->small_caches;
     roster->machine.single_copy = bulletin->all_can_pull;

@@ -51,6 +51,19 @@ test_each_algorithm_moves_its_textbook_bytes() {
     done
 }
 
+test_halving_takes_the_fewest_bytes_and_rounds_on_any_number_of_ranks() {
+    local case ranks rounds
+    for case in 3:2 5:3 6:3 7:3 12:4 13:4; do
+        IFS=: read -r ranks rounds <<<"$case"
+        predict allreduce --algo halving --ranks "$ranks" --size "$ranks"M
+        expect_json '.bandwidth_limit_seconds | round' $((2 * (ranks - 1)))
+        predict reduce-scatter --algo halving --ranks "$ranks" --size 1M
+        expect_json '.bandwidth_limit_seconds | round' $((ranks - 1))
+        predict allreduce --algo halving --ranks "$ranks" --size 0 --latency 1s
+        expect_seconds $((2 * rounds))
+    done
+}
+
 test_a_short_last_slice_is_counted_exactly() {
     local algorithm
     for algorithm in ring halving pairwise tree; do
@@ -169,9 +182,9 @@ test_each_rail_has_a_ring_that_enters_each_leaf_once() {
 }
 
 test_plans_of_other_shapes_are_not_called_rings_or_trees() {
-    local ranks
-    for ranks in 3 4 6; do
-        succeeds fabtopo plan --algo halving --ranks $ranks --json
+    local case
+    for case in halving:{3,4,6} doubling:3; do
+        succeeds fabtopo plan --algo "${case%:*}" --ranks "${case#*:}" --json
         expect_json '.rings + .trees' '[]'
     done
     succeeds fabtopo plan broadcast --algo binomial --ranks 8 --root 5 --json

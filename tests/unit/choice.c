@@ -51,8 +51,9 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         {8, 1000, 1 << 24, "ring"},      {4, 10000, 1 << 12, "doubling"},
         {8, 10000, 1 << 12, "binomial"}, {8, 10000, 100000, "binomial"},
         {8, 10000, 1 << 18, "halving"},  {5, 10000, 8, "doubling"},
-        {5, 10000, 100000, "doubling"},  {7, 10000, 1 << 22, "ring"},
-        {7, 10000, 1 << 21, "ring"},
+        {5, 10000, 100000, "doubling"},  {7, 10000, 1 << 24, "ring"},
+        {7, 10000, 1 << 21, "halving"},  {7, 10000, 330000, "halving"},
+        {5, 10000, 1 << 20, "halving"},  {8, 10000, 170000, "halving"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
@@ -71,17 +72,24 @@ TEST(hosts_of_several_ranks_that_share_cores_gather_on_the_board)
     assert_string_equal(chosen(problem, "auto"), "hierarchical");
 }
 
-TEST(pacing_makes_a_ring_the_quicker)
+TEST(hosts_on_one_machine_pay_for_each_packet_however_few_they_are)
+{
+    struct fab_problem problem = allreduce(2, 1, 330000);
+    problem.machine = (struct fab_machine){true, false, 1, 1, .one_kernel = true};
+    assert_string_equal(chosen(problem, "auto"), "ring");
+}
+
+TEST(pacing_makes_fewer_messages_the_quicker)
 {
     struct fab_problem problem = allreduce(5, 1, 1 << 19);
     problem.machine = (struct fab_machine){true, false, 1, 1, .unpaced = true};
     assert_string_equal(chosen(problem, "auto"), "pairwise");
     problem.machine.unpaced = false;
-    assert_string_equal(chosen(problem, "auto"), "ring");
+    assert_string_equal(chosen(problem, "auto"), "halving");
 
     problem.bytes = 1 << 20;
     problem.machine.crowding = 3;
-    assert_string_equal(chosen(problem, "auto"), "ring");
+    assert_string_equal(chosen(problem, "auto"), "halving");
 }
 
 TEST(a_slower_wire_calls_for_fewer_bytes_sooner)
@@ -196,7 +204,8 @@ int main(void)
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
         cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
-        cmocka_unit_test(pacing_makes_a_ring_the_quicker),
+        cmocka_unit_test(hosts_on_one_machine_pay_for_each_packet_however_few_they_are),
+        cmocka_unit_test(pacing_makes_fewer_messages_the_quicker),
         cmocka_unit_test(a_slower_wire_calls_for_fewer_bytes_sooner),
         cmocka_unit_test(long_data_is_spread_over_the_rails),
         cmocka_unit_test(version_1_of_the_tuning_format_is_read),

@@ -1,5 +1,7 @@
-/* How calls on one host are cut into slices. */
+/* How calls are cut into slices, and paced. */
 #include "coll/slicing.h"
+#include "coll/algorithms/algorithms.h"
+#include "coll/build.h"
 #include "coll/choose.h"
 #include "tests/unit/unit.h"
 
@@ -43,11 +45,33 @@ TEST(small_caches_lengthen_only_the_slices_of_an_alltoall)
     assert_int_equal(cut(FAB_ALLGATHER, FAB_MIB, true).slices, 16);
 }
 
+static int fan_in_among_three_hosts(enum fab_collective collective, int columns)
+{
+    struct fab_layout layout;
+    assert_int_equal(fab_layout_init(&layout, 6, (uint64_t[]){0, 0, 1, 1, 2, 2}, NULL), FAB_OK);
+    struct fab_problem problem = {collective, &layout, .among_hosts = true, .columns = columns};
+    struct fab_plan plan = {&layout, .blocks = 6};
+    fab_choose(&problem, &fab_pairwise)
+        .method->build(
+            &(struct fab_task){&problem, &plan, .size = 3, .segments = 3, .whole_hosts = true});
+    int fan_in = plan.fan_in;
+    fab_plan_destroy(&plan);
+    fab_layout_destroy(&layout);
+    return fan_in;
+}
+
+TEST(a_burst_is_shared_by_the_messages_that_meet_at_a_host)
+{
+    assert_int_equal(fan_in_among_three_hosts(FAB_ALLGATHER, 1), 3);
+    assert_int_equal(fan_in_among_three_hosts(FAB_ALLTOALL, 2), 6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_are_cut_into_even_slices_of_whole_lines),
         cmocka_unit_test(an_empty_call_has_one_slice),
+        cmocka_unit_test(a_burst_is_shared_by_the_messages_that_meet_at_a_host),
         cmocka_unit_test(small_caches_lengthen_only_the_slices_of_an_alltoall),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
