@@ -105,7 +105,7 @@ static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_eff
            time_for(effort.bytes / fab_problem_columns(problem), medium.cpu_ps) * 6 / 5;
 }
 
-/* They do if no host has so many ranks that they alone could crowd a core as much. */
+/* Some also do if no host has so many ranks that they alone could crowd a core as much. */
 static bool hosts_share_kernel(const struct fab_problem *problem)
 {
     return problem->layout->hosts > 1 &&
