@@ -13,9 +13,9 @@ static const struct medium shm = {450, 120, 0, 300};
 static const struct medium verbs = {2000, 250, 80, 250};
 static const struct medium tcp = {15000, 5000, 800, 400};
 
-/* TCP between containers on one machine. The sender's core takes a message all the
- * way, so a hop is only a turn at the core. Such interfaces claim a rate that they do not have, so
- * only a limit below it counts. */
+/* TCP between containers on one machine. The sender's core takes a message all the way, so a hop is
+ * only a turn at the core. Such interfaces claim a rate that they do not have, so only a limit
+ * below it counts. */
 static const struct medium tcp_in_kernel = {5000, 12000, 0, 555};
 enum { VIRTUAL_MEGABITS = 10000 };
 
@@ -105,7 +105,7 @@ static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_eff
            time_for(effort.bytes / fab_problem_columns(problem), medium.cpu_ps) * 6 / 5;
 }
 
-/* Some also do if no host has so many ranks that they alone could crowd a core as much. */
+/* Short of all, some do if a core is more crowded than any one host could make it. */
 static bool hosts_share_kernel(const struct fab_problem *problem)
 {
     return problem->layout->hosts > 1 &&

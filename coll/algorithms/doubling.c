@@ -77,7 +77,7 @@ static void build_with_guests(const struct fab_task *task)
 {
     struct fab_hypercube cube = fab_hypercube_for(task);
     if (cube.is_guest) {
-        fab_hypercube_visit(task, fab_all_segments(task));
+        fab_hypercube_visit(task);
         return;
     }
 

@@ -30,12 +30,12 @@ static inline int fab_hypercube_member(const struct fab_hypercube *cube, int cor
     return corner < cube->pairs ? 2 * corner : corner + cube->pairs;
 }
 
-/* A guest's whole part: it hands over its input, and gets `result` back. */
-static inline void fab_hypercube_visit(const struct fab_task *task, struct fab_span result)
+/* A guest's whole part: it hands over its input, and gets the result back. */
+static inline void fab_hypercube_visit(const struct fab_task *task)
 {
     struct fab_walk host = fab_member(task, task->me - 1);
     fab_add_send(task, 1, fab_to(host, fab_all_segments(task), task->in));
-    fab_add_receive(task, 1, fab_from(host, result, task->out));
+    fab_add_receive(task, 1, fab_from(host, fab_all_segments(task), task->out));
 }
 
 /* Reduces the guest's input and this member's into `into`. */

@@ -9,6 +9,8 @@ typedef struct {
     i8s first, second;
 } bytes;
 
+enum { BYTES_LANES = 2 * LANES(1) };
+
 typedef int8_t byte_table[16];
 
 /* What an instruction set must supply. The functions below say what each does. */

@@ -29,8 +29,7 @@ struct fp8 {
      * lost. */
     byte_table larger;     /* by distance from the frame's first code; negated if signs differ */
     byte_table smaller[3]; /* by that distance, plus 0, 16 and 32 */
-    /* That distance for a sum of n whole places that cancelled to below the frame, at n - binade.
-     */
+    /* That distance where a sum cancelled to n places, below the frame. By n - binade. */
     byte_table cancelled;
 
     /* A product's code is about the sum of the codes. These say for which pairs of mantissas it is
@@ -166,8 +165,8 @@ INLINE bytes multiply_fp8(const struct fp8 *format, bytes a, bytes b)
 
 /* Defines the kernel name_any(), which leaves to name() what is no whole step of two operands. */
 #define DEFINE_FP8_PAIRS(name, combine)                                                            \
-    DEFINE_TREE(name##_pair, sizeof(bytes), bytes, bytes, x, combine)                              \
-    DEFINE_LOOP(name##_pairs, sizeof(bytes), name##_pair, bytes, x)                                \
+    DEFINE_TREE(name##_pair, BYTES_LANES, bytes, bytes, x, combine)                                \
+    DEFINE_LOOP(name##_pairs, BYTES_LANES, name##_pair, bytes, x)                                  \
     static TARGET size_t name##_any(const struct fab_fold *fold, size_t i,                         \
                                     const struct fab_average *by)                                  \
     {                                                                                              \
