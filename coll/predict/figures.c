@@ -118,10 +118,6 @@ static fab_status trace_all(struct search *search, const struct fab_edge *edges)
 
     if (search->two_way)
         return FAB_OK;
-    /* Partners with a guest hanging on one of them are a circle with a tail, and no ring. */
-    for (int rank = 0; rank < search->ranks; rank++)
-        if (!search->seen[rank] && edges[rank].to >= 0 && search->first_child[rank] < 0)
-            return FAB_OK;
     for (int place = 0; place < search->ranks; place++)
         if (!search->seen[order[place]] && edges[order[place]].to >= 0)
             FAB_TRY(trace(search, edges, order[place]));
