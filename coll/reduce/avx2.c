@@ -53,10 +53,41 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)_mm256_cvtps_ph((__m256)x, _MM_FROUND_TO_NEAREST_INT);
 }
 
-INLINE i8s look_up_i8(const byte_table table, i8s index)
+/* clang-format off */
+#define ROW(n)     {[0 ... LANES(1) - 1] = (n)}
+/* clang-format on */
+#define ROWS_4(n)  ROW(n), ROW((n) + 1), ROW((n) + 2), ROW((n) + 3)
+#define ROWS_16(n) ROWS_4(n), ROWS_4((n) + 4), ROWS_4((n) + 8), ROWS_4((n) + 12)
+#define ROWS_64(n) ROWS_16(n), ROWS_16((n) + 16), ROWS_16((n) + 32), ROWS_16((n) + 48)
+
+/* Sixteen registers cannot hold the constants, and GCC would build them anew at each step, on the
+ * units that are short. A load is free there, so it is given a table that it cannot see into. */
+INLINE i8s all_i8(int8_t value)
 {
-    __m256i entries = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
-    return (i8s)_mm256_shuffle_epi8(entries, (__m256i)index);
+    _Alignas(i8s) static const uint8_t rows[][LANES(1)] = {ROWS_64(0), ROWS_64(64), ROWS_64(128),
+                                                           ROWS_64(192)};
+    const i8s *table = (const void *)rows;
+    __asm__("" : "+r"(table));
+    return table[(uint8_t)value];
+}
+
+/* Likewise, or it would widen the table with a shuffle. */
+INLINE i8s table_i8(const byte_table table)
+{
+    __asm__("" : "+r"(table));
+    return (i8s)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table));
+}
+
+INLINE i8s look_up_i8(i8s table, i8s index)
+{
+    return (i8s)_mm256_shuffle_epi8((__m256i)table, (__m256i)index);
+}
+
+/* Left to itself, GCC puts off short chains to the end of the long one, and loads twice. */
+INLINE i8s in_order(i8s x)
+{
+    __asm__ volatile("" : "+x"(x));
+    return x;
 }
 
 INLINE i8s lesser_i8(i8s a, i8s b)
@@ -79,14 +110,14 @@ INLINE i8s subtract_saturating_i8(i8s a, i8s b)
     return (i8s)_mm256_subs_epi8((__m256i)a, (__m256i)b);
 }
 
-INLINE i8s absolute_i8(i8s x)
+INLINE i8s mean_u8(i8s a, i8s b)
 {
-    return (i8s)_mm256_abs_epi8((__m256i)x);
+    return (i8s)_mm256_avg_epu8((__m256i)a, (__m256i)b);
 }
 
-INLINE i8s halve_u8(i8s x)
+INLINE i8s signed_as_i8(i8s sign, i8s x)
 {
-    return (i8s)_mm256_avg_epu8((__m256i)x, (__m256i){0});
+    return (i8s)_mm256_sign_epi8((__m256i)x, (__m256i)sign);
 }
 
 INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
@@ -94,9 +125,9 @@ INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
     return (i8s)_mm256_blendv_epi8((__m256i)no, (__m256i)yes, (__m256i)test);
 }
 
-INLINE i8s unless_zero_i8(i8s test, i8s x)
+INLINE bool any_negative_i8(i8s x)
 {
-    return (i8s)_mm256_sign_epi8((__m256i)x, (__m256i)test);
+    return _mm256_movemask_epi8((__m256i)x) != 0;
 }
 
 const struct fab_isa fab_isa_avx2 = {"avx2", &kernels, NULL};

@@ -13,24 +13,26 @@
 
 #include "coll/reduce/bytes.h"
 
-/* So low that zero adds nothing and any product with it underflows. Twice zero must also fall on
- * an empty entry of `from_log`. */
+/* So low that zero adds nothing and any product with it underflows. */
 enum { LOG_OF_ZERO = -96 };
 
 struct fp8 {
     int binade;             /* the number of codes in one */
     int one, overflow, nan; /* codes */
-    byte_table to_log;      /* what a subnormal's code lacks of its logarithm */
-    /* The logarithm of a subnormal is even. Half of it, modulo 16, gives the code here. */
-    byte_table from_log;
+    byte_table to_log[2];   /* what a subnormal's code lacks of its logarithm, and of 1 more */
 
     /* A sum is formed in a frame: the larger operand's binade, or the one below if the signs
-     * differ. It counts in quarters of the frame's last place, and is odd if anything below was
-     * lost. */
-    byte_table larger;     /* by distance from the frame's first code; negated if signs differ */
-    byte_table smaller[3]; /* by that distance, plus 0, 16 and 32 */
-    /* That distance where a sum cancelled to n places, below the frame. By n - binade. */
-    byte_table cancelled;
+     * differ. It counts in quarters of the frame's last place, from the frame's first value, and is
+     * odd if anything below was lost. */
+    byte_table larger;     /* by distance from the frame's second code */
+    byte_table smaller[3]; /* from zero, by distance from its first code, plus 0, 16 and 32 */
+
+    /* The sum's logarithm is then raised so that `overflow` becomes INT8_MAX, where it saturates.
+     * The frame brings 1 of that, and these tables the rest. */
+    byte_table to_even;   /* what rounds eighths of a code to a multiple of 8 */
+    byte_table cancelled; /* the distance where n places are left, below the frame; by n - binade */
+    int floor;            /* a raised logarithm just below the least subnormal's */
+    byte_table from_log;  /* raised codes of zero and the subnormals; see subnormal_index() */
 
     /* A product's code is about the sum of the codes. These say for which pairs of mantissas it is
      * one more, and for which the exact product lies below it. Where it is exact and would be a tie
@@ -45,13 +47,15 @@ struct fp8 {
 
 static const struct fp8 e4m3 = {
     .binade = 8, .one = 0x38, .overflow = E4M3_LARGEST, .nan = E4M3_NAN,
-    .to_log = {LOG_OF_ZERO, -17, -10, -7, -4, -3, -2, -1},
-    .from_log = {[8] = 1, [12] = 2, [14] = 3, [0] = 4, 5, 6, 7},
-    .larger = {32, 36, 40, 44, 48, 52, 56, 60, -64, -72, -80, -88, -96, -104, -112, -120},
+    .to_log = {{LOG_OF_ZERO, -17, -10, -7, -4, -3, -2, -1, 0},
+               {LOG_OF_ZERO + 1, -16, -9, -6, -3, -2, -1, 0, 1}},
+    .larger = {4, 8, 12, 16, 20, 24, 28, 32, 40, 48, 56, 64, 72, 80, 88},
     .smaller = {{32, 36, 40, 44, 48, 52, 56, 60, 64, 72, 80, 88, 96, 104, 112, 120},
                 { 8,  9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 24,  26,  28,  30},
                 { 2,  3,  3,  3,  3,  3,  3,  3,  4,  5,  5,  5,  6,   7,   7,   7}},
-    .cancelled = {[9] = -24, -16, -12, -8, -6, -4, -2},
+    .to_even = {0, -1, -2, -3, -4, 3, 2, 1, 0, -1, -2, -3, 4, 3, 2, 1},
+    .cancelled = {[8] = -126, -24, -16, -12, -8, -6, -4, -2},
+    .floor = -17, .from_log = {[8] = 1, 2, 1, [13] = 3, [15] = 4, [1] = 5, 6, 7, 8},
     .is_more = {TWICE(0x00, 0x70, 0x78, 0x7c, 0x3e, 0x3e, 0x0e, 0x00)},
     .is_below = {TWICE(0x27, 0x71, 0x49, 0x64, 0x32, 0x3b, 0x0e, 0x00)},
     .subnormal = {{2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 7, 8},
@@ -60,12 +64,13 @@ static const struct fp8 e4m3 = {
 
 static const struct fp8 e5m2 = {
     .binade = 4, .one = 0x3c, .overflow = E5M2_INFINITY, .nan = E5M2_NAN,
-    .to_log = {LOG_OF_ZERO, -5, -2, -1},
-    .from_log = {[14] = 1, [0] = 2, 3},
-    .larger = {16, 20, 24, 28, -32, -40, -48, -56},
+    .to_log = {{LOG_OF_ZERO, -5, -2, -1, 0}, {LOG_OF_ZERO + 1, -4, -1, 0, 1}},
+    .larger = {4, 8, 12, 16, 24, 32, 40},
     .smaller = {{16, 20, 24, 28, 32, 40, 48, 56},
                 { 1,  1,  1,  1,  2,  3,  3,  3, 4, 5, 6, 7, 8, 10, 12, 14}},
-    .cancelled = {[13] = -8, -4, -2},
+    .to_even = {16, 15, 14, 13, 12, 19, 18, 17, 16, 15, 14, 13, 20, 19, 18, 17},
+    .cancelled = {[12] = -128, -6, -2, 0},
+    .floor = -2, .from_log = {3, 4, [5] = 5, [7] = 6},
     .is_more = {TWICE(TWICE(0x0, 0x4, 0x2, 0x0))},
     .is_below = {TWICE(TWICE(0x3, 0x5, 0x2, 0x0))},
     .subnormal = {{1, 1, 1, 1, 1, 1, 2, 2, 2, 3, 3, 4}},
@@ -77,9 +82,9 @@ INLINE bytes magnitude(bytes x)
     return bit_and(x, all(INT8_MAX));
 }
 
-INLINE bytes logarithm(const struct fp8 *format, bytes x)
+INLINE bytes logarithm(const struct fp8 *format, bytes x, int raised_by)
 {
-    return plus(x, look_up(format->to_log, lesser(x, all(format->binade))));
+    return plus(x, look_up(format->to_log[raised_by], lesser(x, all(format->binade))));
 }
 
 /* Tables that each take over from the next, 16 entries further on. Their values only rise. */
@@ -94,51 +99,59 @@ INLINE bytes look_up_rising(const byte_table *tables, int count, bytes index)
     return x;
 }
 
-INLINE bytes with_sign(const struct fp8 *format, bytes x, bytes sign, bytes larger)
+/* Mends the results of infinities and NaNs, which few steps meet. An infinity gives no number where
+ * `witness` equals `zero`: times zero, or less another. */
+INLINE bytes or_special(const struct fp8 *format, bytes x, bytes larger, bytes witness, int zero)
 {
-    if (format->overflow == E5M2_INFINITY)
-        x = if_negative(plus(larger, all(128 - E5M2_INFINITY)), larger, x);
-    return bit_or(lesser(x, all(format->overflow)), bit_and(sign, all(INT8_MIN)));
-}
+    bool has_infinity = format->overflow == E5M2_INFINITY;
+    if (__builtin_expect(!any_above(larger, format->overflow - has_infinity), 1))
+        return x;
 
-/* An infinity gives no number where `witness` is 0: times zero, or less another. */
-INLINE bytes or_nan(const struct fp8 *format, bytes x, bytes larger, bytes witness)
-{
-    bytes test = plus(larger, all(INT8_MAX - format->overflow));
-    if (format->overflow == E5M2_INFINITY)
-        test = minus(test, equal(witness, all(0)));
-    return if_negative(test, all(format->nan), x);
+    bytes is_nan = plus(larger, all(INT8_MAX - format->overflow));
+    if (has_infinity) {
+        bytes infinity = bit_or(bit_and(x, all(INT8_MIN)), larger);
+        x = if_negative(plus(larger, all(128 - E5M2_INFINITY)), infinity, x);
+        is_nan = minus(is_nan, equal(witness, all(zero)));
+    }
+    return if_negative(is_nan, all(format->nan), x);
 }
 
 /* The code of a sum, counted from the frame's first. */
 INLINE bytes round_in_frame(const struct fp8 *format, bytes quarters)
 {
-    static const byte_table to_even_eight = {0, -1, -2, -3, -4, 3, 2, 1, 0, -1, -2, -3, 4, 3, 2, 1};
     /* In the next binade, codes are twice as far apart. */
-    bytes next = all(8 * format->binade);
-    bytes eighths = plus(minus(quarters, next), lesser(quarters, next));
-    bytes code = eighth_unsigned(plus(eighths, look_up(to_even_eight, eighths)));
+    bytes eighths = plus(quarters, lesser(quarters, all(4 * format->binade)));
+    bytes code = eighth_unsigned(plus(eighths, look_up(format->to_even, eighths)));
     return if_negative(eighths, look_up(format->cancelled, code), code);
+}
+
+/* E4M3's subnormals span more than 16 logarithms, but take only every other one. */
+INLINE bytes subnormal_index(const struct fp8 *format, bytes x)
+{
+    return format->floor < -8 ? mean_unsigned(x, all(0)) : minus(x, all(format->floor));
 }
 
 INLINE bytes add_fp8(const struct fp8 *format, bytes a, bytes b)
 {
-    bytes sign = if_negative(minus(magnitude(a), magnitude(b)), b, a);
-    bytes larger = greater(magnitude(a), magnitude(b));
-    bytes high = logarithm(format, larger);
-    bytes low = logarithm(format, lesser(magnitude(a), magnitude(b)));
+    bytes left = magnitude(a), right = magnitude(b);
+    bytes larger = greater(left, right), smaller = lesser(left, right);
+    bytes high = logarithm(format, larger, 0);
+    /* The frame is known by its second code, so this step is never 0 and can lend its sign. */
+    bytes step = if_negative(bit_xor(a, b), all(1 - format->binade), all(1));
+    bytes low = logarithm(format, smaller, 1);
+    bytes is_positive = equal(greater(a, b), larger); /* a tie counts too */
+    bytes frame = plus(bit_and(high, all(-format->binade)), step);
 
-    bytes mantissa = bit_and(high, all(format->binade - 1));
-    bytes distance = if_negative(bit_xor(a, b), plus(mantissa, all(format->binade)), mantissa);
-    bytes frame = minus(high, distance);
-    bytes smaller =
-        look_up_rising(format->smaller, format->binade / 4 + 1, minus_saturating(low, frame));
-    bytes quarters = absolute(plus(look_up(format->larger, distance), smaller));
+    bytes addend = signed_as(step, look_up_rising(format->smaller, format->binade / 4 + 1,
+                                                  minus_saturating(low, frame)));
+    /* Adding this to a raised code lowers it again and gives it its sign. */
+    bytes sign = mean_unsigned(is_positive, all(2 * (format->overflow - INT8_MAX)));
+    bytes quarters = plus(look_up(format->larger, minus(high, frame)), addend);
 
     bytes x = plus_saturating(frame, round_in_frame(format, quarters));
-    x = greater(x, look_up(format->from_log, half_unsigned(x)));
-    return or_nan(format, unless_zero(quarters, with_sign(format, x, sign, larger)), larger,
-                  quarters);
+    x = greater(x, all(format->floor));
+    x = greater(x, look_up(format->from_log, subnormal_index(format, x)));
+    return or_special(format, plus(x, sign), larger, quarters, -4 * format->binade);
 }
 
 /* -1 where the entry for `row` has the bit `column`. */
@@ -151,16 +164,17 @@ INLINE bytes is_listed(const byte_table table, bytes row, bytes column)
 INLINE bytes multiply_fp8(const struct fp8 *format, bytes a, bytes b)
 {
     static const byte_table bits = {1, 2, 4, 8, 16, 32, 64, -128};
-    bytes larger = greater(magnitude(a), magnitude(b));
-    bytes smaller = lesser(magnitude(a), magnitude(b));
-    bytes low = logarithm(format, smaller);
+    bytes left = magnitude(a), right = magnitude(b);
+    bytes larger = greater(left, right), smaller = lesser(left, right);
+    bytes low = logarithm(format, smaller, 0);
     bytes column = look_up(bits, bit_and(low, all(format->binade - 1)));
 
     bytes high = minus(minus(larger, all(format->one)), is_listed(format->is_more, larger, column));
     bytes x = plus_saturating(high, low);
     bytes below = plus(x, is_listed(format->is_below, larger, column));
     x = greater(x, look_up_rising(format->subnormal, format->binade / 4, plus(below, all(8))));
-    return or_nan(format, with_sign(format, x, bit_xor(a, b), larger), larger, smaller);
+    x = bit_or(lesser(x, all(format->overflow)), bit_and(bit_xor(a, b), all(INT8_MIN)));
+    return or_special(format, x, larger, smaller, 0);
 }
 
 /* Defines the kernel name_any(), which leaves to name() what is no whole step of two operands. */

@@ -23,7 +23,9 @@
 #define BY_HALVES(name, a, b) JOIN(name(HALF(a, 0), HALF(b, 0)), name(HALF(a, 4), HALF(b, 4)))
 
 #define _mm512_broadcast_i32x4(x) __builtin_shufflevector(x, x, 0, 1, 0, 1, 0, 1, 0, 1)
-#define _mm512_abs_epi8(x)        JOIN(_mm256_abs_epi8(HALF(x, 0)), _mm256_abs_epi8(HALF(x, 4)))
+#define _mm512_movepi8_mask(x)                                                                     \
+    ((uint32_t)_mm256_movemask_epi8(HALF(x, 0)) |                                                  \
+     (uint64_t)(uint32_t)_mm256_movemask_epi8(HALF(x, 4)) << 32)
 #define _mm512_shuffle_epi8(a, b) BY_HALVES(_mm256_shuffle_epi8, a, b)
 #define _mm512_min_epi8(a, b)     BY_HALVES(_mm256_min_epi8, a, b)
 #define _mm512_max_epi8(a, b)     BY_HALVES(_mm256_max_epi8, a, b)
