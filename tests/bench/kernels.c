@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { BYTES = 256 << 20, ROUNDS = 9 };
+enum { BYTES = 256 << 20, PAGE = 4096, ROUNDS = 9 };
 
 static double share_of_memcpy(const char *left, char *right, fab_dtype dtype, fab_op op)
 {
@@ -23,7 +23,8 @@ int main(void)
 {
     static const fab_dtype dtypes[] = {FAB_F64, FAB_F32, FAB_BF16,   FAB_F16,   FAB_I64,
                                        FAB_I32, FAB_U8,  FAB_F8E4M3, FAB_F8E5M2};
-    static char left[BYTES] __attribute__((aligned(64))), right[BYTES] __attribute__((aligned(64)));
+    /* AMD's first cache cannot hold two addresses that are exactly 256 MiB apart. */
+    static _Alignas(64) char left[BYTES + PAGE], right[BYTES + PAGE];
     memset(left, 0x3c, BYTES); /* an ordinary number in every type */
     memset(right, 0x3c, BYTES);
     puts("| Type | sum | prod | min | max |\n|---|--:|--:|--:|--:|");
