@@ -24,6 +24,9 @@ enum { VIRTUAL_MEGABITS = 10000 };
 enum { FRAGMENT_NS = 22000, ONE_WAY_NS = 8000, PACED_NS = 46000 };
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
+/* What a byte costs more among hosts if its sender and receiver have different cores. */
+enum { CROSSING_PS = 330 };
+
 /* What it costs to hand a core to another rank. */
 enum { SWITCH_NS = 2000 };
 
@@ -72,6 +75,12 @@ static fab_cost cost_in(const struct medium *medium, const struct fab_problem *p
     return path + one_rank * problem->machine.crowding / idlers;
 }
 
+/* Ranks are dealt to the cores in turn, so a column keeps to one only if hosts fill the rounds. */
+static bool columns_cross_cores(const struct fab_problem *problem, uint64_t cores)
+{
+    return fab_problem_columns(problem) > 1 && problem->layout->most_local % cores != 0;
+}
+
 /* The time of the busiest core. Ranks with unequal work are dealt out so that it evens out. */
 static fab_cost work_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
@@ -83,13 +92,15 @@ static fab_cost work_in_kernel(const struct fab_problem *problem, struct fab_eff
     uint64_t in_firsts = fab_min(bytes, columns * messages * FRAGMENT_BYTES / members);
     uint64_t message_ns =
         medium->message_ns + (effort.one_way ? ONE_WAY_NS : 0) + (effort.paced ? PACED_NS : 0);
+    uint64_t crowding = fab_max(problem->machine.crowding, 1);
+    uint64_t cores = fab_divide_up(problem->layout->size, crowding);
+    uint64_t byte_ps = medium->cpu_ps + (columns_cross_cores(problem, cores) ? CROSSING_PS : 0);
     fab_cost one_member = columns * (waits * medium->hop_ns + messages * message_ns) / members +
                           (bytes - in_firsts) * FRAGMENT_NS / FRAGMENT_BYTES +
-                          time_for(bytes, medium->cpu_ps);
+                          time_for(bytes, byte_ps);
 
-    uint64_t crowding = fab_max(problem->machine.crowding, 1);
     if (problem->among_hosts || messages < members * effort.messages)
-        return one_member * members / fab_divide_up(problem->layout->size, crowding);
+        return one_member * members / cores;
     return one_member * crowding;
 }
 

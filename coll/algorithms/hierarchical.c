@@ -5,7 +5,7 @@
  * work, and since they use the same rail, each rail gets a ring or tree of its own and nothing
  * crosses between rails. A vector has as many columns as the emptiest host has ranks, or fewer if
  * it is short. Blocks have a column for each local rank where all hosts hold equally many; else
- * each host's first rank carries them all.
+ * each host's first rank carries them all. An alltoall needs no first meeting.
  *
  * It keeps the rank tree's order only where hosts hold whole subtrees.
  *
@@ -198,25 +198,23 @@ static void build_allgather(const struct fab_task *task)
     take_columns(task, &part);
 }
 
-/* Local rank j gathers all that its host has for the rank j of each host, and sends it as one. */
+/* Local rank j sends all that it has for a host to the rank j there, straight from its input and
+ * into that rank's row. Each rank then picks its blocks from the rows of its host. */
 static void build_alltoall(const struct fab_task *task)
 {
     struct part part = part_of(task, task->problem->layout->most_local);
-    struct fab_task *inner = &part.among_hosts;
-    inner->in = fab_scratch(task, 0, task->segments);
-    inner->out = task->out;
-    inner->in_place = false;
-    post(task, &part, fab_all_segments(task), task->in);
-    await_host(task, &part);
-
-    struct fab_span column = fab_each_segment(task, part.local, part.local_size);
-    for (int row = 0; row < part.local_size; row++) {
-        struct fab_area parcels = {FAB_SCRATCH, true, inner->in.base + row,
-                                   .row = fab_walk(0, 1, inner->size),
-                                   .row_slots = part.local_size};
-        fab_add_move(task, inner->size, fab_local(column, fab_rows(part.board, row, 0), parcels));
+    part.among_hosts.in = task->in;
+    part.among_hosts.in_place = false;
+    cross_and_signal(&part);
+    for (int turn = 0; turn < part.local_size; turn++) {
+        int row = (part.local + turn) % part.local_size;
+        struct fab_area parcels = fab_rows(part.board, row, 0);
+        parcels.base = part.local - row;
+        if (turn == 1)
+            fab_add_await(task, CROSSED, row, part.local_size - 1);
+        fab_add_move(task, part.among_hosts.size,
+                     fab_local(fab_each_segment(task, row, part.local_size), parcels, task->out));
     }
-    cross(&part);
 }
 
 static int segments(const struct fab_problem *problem)
@@ -247,6 +245,10 @@ static fab_cost cost_with(const struct fab_problem *problem, int columns)
         .all_messages = 2 * local * columns,
         .mean_bytes = problem->collective == FAB_ALLGATHER ? 3 * bytes / 2 : 3 * bytes,
     };
+    /* It meets once, and posts only what stays on the host. */
+    if (problem->collective == FAB_ALLTOALL)
+        effort = (struct fab_effort){1, local * columns, bytes + bytes / problem->layout->hosts,
+                                     .all_messages = 2 * local * columns};
     return crossing_of(problem, columns).choice.cost + fab_cost_on_board(problem, effort);
 }
 

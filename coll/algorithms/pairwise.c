@@ -123,6 +123,9 @@ static fab_cost cost(const struct fab_problem *problem)
     uint64_t share = fab_cost_share_bytes(problem);
     struct fab_effort effort = {passes, messages, .bytes = messages * share};
 
+    /* What stays on the host costs about half. */
+    if (problem->collective == FAB_ALLTOALL && !problem->among_hosts && problem->layout->hosts > 1)
+        effort.bytes -= (problem->layout->fewest_local - 1) * share / 2;
     /* It sends one block over and over, from the cache. */
     if (problem->collective == FAB_ALLGATHER)
         effort.mean_bytes = effort.bytes - effort.bytes / 32;

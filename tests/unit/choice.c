@@ -73,6 +73,16 @@ TEST(hosts_of_several_ranks_that_share_cores_gather_on_the_board)
     assert_string_equal(chosen(problem, "auto"), "hierarchical");
 }
 
+TEST(a_long_alltoall_keeps_to_columns_only_where_they_keep_to_a_core)
+{
+    for (int local = 2; local <= 4; local++) {
+        struct fab_problem problem = allreduce(2, local, 1 << 20);
+        problem.collective = FAB_ALLTOALL;
+        problem.machine = (struct fab_machine){true, false, local, 1, .one_kernel = true};
+        assert_string_equal(chosen(problem, "auto"), local == 3 ? "pairwise" : "hierarchical");
+    }
+}
+
 TEST(hosts_on_one_machine_pay_for_each_packet_however_few_they_are)
 {
     struct fab_problem problem = allreduce(2, 1, 330000);
@@ -205,6 +215,7 @@ int main(void)
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
         cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
+        cmocka_unit_test(a_long_alltoall_keeps_to_columns_only_where_they_keep_to_a_core),
         cmocka_unit_test(hosts_on_one_machine_pay_for_each_packet_however_few_they_are),
         cmocka_unit_test(pacing_makes_fewer_messages_the_quicker),
         cmocka_unit_test(a_slower_wire_calls_for_fewer_bytes_sooner),
