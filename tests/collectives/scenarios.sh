@@ -185,6 +185,7 @@ test_each_rank_is_late_in_turn() {
 
 late_on_hosts() {
     succeeds fabrun --host h1:2,h2:2,h3:1 --rsh "$LAB/on" "$scenario" each_rank_is_late_in_turn
+    succeeds fabrun --host h1:3,h2:3 --map-by node --rsh "$LAB/on" "$scenario" each_rank_is_late_in_turn
 }
 test_each_rank_is_late_in_turn_across_hosts() { in_netlab 3 1 none late_on_hosts; }
 
