@@ -156,11 +156,11 @@ static fab_status find_place(struct fab_net *net, const struct fab_settings *set
 }
 
 /* Across a network, READY and the answer to bulk each cost as much as copying a long message. But
- * what goes on credit keeps to one path. */
+ * what goes on credit keeps to one path, and an adapter answers sooner than a kernel does. */
 static void widen_credit(struct fab_net *net)
 {
     const struct fab_machine *machine = &net->roster.machine;
-    size_t most = net->eager_budget / 4;
+    size_t most = fab_min(net->eager_budget / 4, machine->verbs ? 256 * FAB_KIB : SIZE_MAX);
     if (machine->rails > 1 || net->roster.layout.hosts == 1 || most <= net->eager_max)
         return;
     net->awaited_max = most;
@@ -190,7 +190,7 @@ static void init(struct fab_net *net, struct fab_boot *boot)
         .local_listener.watch.fd = -1,
         .tcp_listener.watch.fd = -1,
         .spare_descriptor = -1,
-        .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / size, 16 * FAB_KIB, FAB_MIB),
+        .eager_budget = fab_clamp(EAGER_BYTES_IN_ALL / size, 16 * FAB_KIB, 2 * FAB_MIB),
     };
     net->eager_max = fab_min(net->eager_budget / 2, 64 * FAB_KIB);
     net->credit_batch = net->eager_budget / 4;
