@@ -16,16 +16,17 @@ static const struct medium tcp = {15000, 5000, 800, 400};
 /* TCP between containers on one machine. The sender's core takes a message all the way, so a hop is
  * only a turn at the core. Such interfaces claim a rate that they do not have, so only a limit
  * below it counts. */
-static const struct medium tcp_in_kernel = {5000, 12000, 0, 555};
+static const struct medium tcp_in_kernel = {9000, 12000, 0, 500};
 enum { VIRTUAL_MEGABITS = 10000 };
 
-/* What else makes packets there: each further fragment of a message and its answer, answers and
- * credit that no data carries back, and the calls and answers of pacing. */
-enum { FRAGMENT_NS = 22000, ONE_WAY_NS = 8000, PACED_NS = 46000 };
+/* What else makes packets there: the kernel's cutting up a long message, each further fragment and
+ * its answer, answers and credit that no data carries back, and the calls and answers of pacing. */
+enum { PACKET_NS = 10000, FRAGMENT_NS = 18000, ONE_WAY_NS = 8000, PACED_NS = 50000 };
+#define PACKET_BYTES   (61 * FAB_KIB)
 #define FRAGMENT_BYTES (128 * FAB_KIB)
 
 /* What a byte costs more among hosts if its sender and receiver have different cores. */
-enum { CROSSING_PS = 330 };
+enum { CROSSING_PS = 450 };
 
 /* What it costs to hand a core to another rank. */
 enum { SWITCH_NS = 2000 };
@@ -90,8 +91,9 @@ static fab_cost work_in_kernel(const struct fab_problem *problem, struct fab_eff
     uint64_t waits = fab_min(members * or_else(effort.mean_hops, effort.hops), messages);
     uint64_t bytes = or_else(effort.mean_bytes, effort.bytes);
     uint64_t in_firsts = fab_min(bytes, columns * messages * FRAGMENT_BYTES / members);
-    uint64_t message_ns =
-        medium->message_ns + (effort.one_way ? ONE_WAY_NS : 0) + (effort.paced ? PACED_NS : 0);
+    uint64_t cuts = bytes * members / fab_max(columns * messages, 1) / PACKET_BYTES;
+    uint64_t message_ns = medium->message_ns + cuts * PACKET_NS +
+                          (effort.one_way ? ONE_WAY_NS : 0) + (effort.paced ? PACED_NS : 0);
     uint64_t crowding = fab_max(problem->machine.crowding, 1);
     uint64_t cores = fab_divide_up(problem->layout->size, crowding);
     uint64_t byte_ps = medium->cpu_ps + (columns_cross_cores(problem, cores) ? CROSSING_PS : 0);
@@ -111,9 +113,10 @@ static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_eff
     struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
                                ? at_its_rate(tcp_in_kernel, problem)
                                : tcp_in_kernel;
+    uint64_t messages = or_else(effort.serial_messages, effort.messages);
+    uint64_t bytes = or_else(effort.serial_bytes, effort.bytes) / fab_problem_columns(problem);
     return fab_max(work_in_kernel(problem, effort), time_for(effort.bytes, medium.wire_ps)) +
-           effort.messages * medium.message_ns * 9 / 4 +
-           time_for(effort.bytes / fab_problem_columns(problem), medium.cpu_ps) * 6 / 5;
+           messages * medium.message_ns * 5 / 2 + time_for(bytes, medium.cpu_ps) * 11 / 10;
 }
 
 /* Short of all, some do if a core is more crowded than any one host could make it. */

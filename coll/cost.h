@@ -16,6 +16,9 @@ struct fab_effort {
     /* On crowded cores the average rank counts. 0 means that every rank does as above. The messages
      * are those of all the ranks, because their mean is seldom whole. */
     uint64_t mean_hops, all_messages, mean_bytes;
+    /* Where senders' cores stand in for the wire, messages to one rank overlap. These are left on
+     * the longest path, if fewer than above. */
+    uint64_t serial_messages, serial_bytes;
     /* Data flows between neighbours in host order, so one rank of a host uses the network. */
     bool neighbourly;
     bool one_way; /* nothing ever flows back along a link */

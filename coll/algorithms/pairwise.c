@@ -133,7 +133,8 @@ static fab_cost cost(const struct fab_problem *problem)
      */
     effort.bytes += effort.bytes / 16;
     /* Each message then waits until the last has arrived, and for the call that follows. */
-    if (fab_bursts_are_paced(problem) && fab_cost_total_bytes(problem) > FAB_BURST_BYTES) {
+    if (fab_problem_members(problem) > 2 && fab_bursts_are_paced(problem) &&
+        fab_cost_total_bytes(problem) > FAB_BURST_BYTES) {
         effort.hops = 2 * messages;
         effort.paced = true;
     }

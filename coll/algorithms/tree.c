@@ -180,6 +180,8 @@ static fab_cost cost(const struct fab_problem *problem)
         .mean_hops = passes,
         .all_messages = passes * slices * (fab_problem_members(problem) - 1),
         .mean_bytes = fab_cost_mean_in_tree(problem, passes * bytes),
+        .serial_messages = passes * (5 * depth + 4 * slices) / 4,
+        .serial_bytes = passes * bytes,
         .neighbourly = true,
     };
     return fab_cost_on_links(problem, effort);
