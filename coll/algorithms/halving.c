@@ -10,6 +10,7 @@
  *   reduce-scatter   ceil(log n) a + (n-1)/n m b
  *   allreduce        twice that */
 #include "coll/algorithms/algorithms.h"
+#include "coll/slicing.h"
 
 struct split {
     struct fab_walk to, from;
@@ -99,6 +100,12 @@ static void build_reduce_scatter(const struct fab_task *task)
     reduce_halves(task, &splits, fab_scratch(task, 0, task->segments));
 }
 
+/* The first message is half a slice, and may be as long as a ring's. */
+static size_t chunk(const struct fab_problem *problem, int blocks)
+{
+    return fab_max(fab_chunk_for_rounds(problem, blocks) / fab_max(blocks / 2, 1), FAB_CHUNK_BYTES);
+}
+
 static fab_cost cost(const struct fab_problem *problem)
 {
     if (problem->ordered && !fab_is_power_of_two(fab_problem_members(problem)))
@@ -114,7 +121,7 @@ static fab_cost cost(const struct fab_problem *problem)
 }
 
 static const struct fab_method methods[] = {
-    {FAB_ALLREDUCE, build_allreduce, cost, FAB_KEEPS_ORDER, .segments = fab_problem_members},
+    {FAB_ALLREDUCE, build_allreduce, cost, FAB_KEEPS_ORDER, fab_problem_members, chunk},
     {FAB_REDUCE_SCATTER, build_reduce_scatter, cost, .traits = FAB_TAKES_UNEVEN | FAB_HOLDS_ALL},
 };
 
