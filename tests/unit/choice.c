@@ -54,7 +54,8 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         {5, 10000, 100000, "doubling"},  {7, 10000, 1 << 24, "ring"},
         {7, 10000, 1 << 21, "halving"},  {7, 10000, 330000, "halving"},
         {5, 10000, 1 << 20, "halving"},  {8, 10000, 170000, "halving"},
-        {7, 10000, 1 << 22, "ring"},
+        {7, 10000, 1 << 22, "ring"},     {7, 10000, 1 << 16, "tree"},
+        {10, 10000, 1 << 16, "tree"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
