@@ -98,9 +98,9 @@ static void post(const struct fab_task *task, const struct part *part, struct fa
     fab_add_signal(task, POSTED);
 }
 
-static void await_host(const struct fab_task *task, const struct part *part)
+static void await_host(const struct fab_task *task, const struct part *part, int phase)
 {
-    fab_add_await(task, POSTED, part->local + 1, part->local_size - 1);
+    fab_add_await(task, phase, part->local + 1, part->local_size - 1);
 }
 
 /* Posts the input, and folds this rank's column of the whole host into the crossing's input. */
@@ -113,7 +113,7 @@ static void reduce_on_host(const struct fab_task *task, const struct part *part)
     int width = task->segments / part->crossing.problem.columns;
     post(task, part, fab_segments(task, (part->local + 1) * width, task->segments - width),
          task->in);
-    await_host(task, part);
+    await_host(task, part, POSTED);
     if (task->problem->collective != FAB_BARRIER)
         fab_add_fold(task, fab_all_segments(&part->among_hosts), part->board, part->local_size,
                      part->among_hosts.in, FAB_NO_AREA);
@@ -190,12 +190,21 @@ static void build_allgather(const struct fab_task *task)
         fab_add_signal(task, POSTED);
     } else if (!task->plan->by_column) {
         struct fab_span guests = fab_each_segment(task, task->me + 1, 1);
-        await_host(task, &part);
+        await_host(task, &part, POSTED);
         fab_add_move(task, part.local_size - 1,
                      fab_local(guests, fab_rows(part.board, 1, 1), part.board));
     }
     cross_and_signal(&part);
     take_columns(task, &part);
+}
+
+/* Copies what local rank `row` of each host sent for this rank. */
+static void take_parcels(const struct fab_task *task, const struct part *part, int row)
+{
+    struct fab_area parcels = fab_rows(part->board, row, 0);
+    parcels.base = part->local - row;
+    fab_add_move(task, part->among_hosts.size,
+                 fab_local(fab_each_segment(task, row, part->local_size), parcels, task->out));
 }
 
 /* Local rank j sends all that it has for a host to the rank j there, straight from its input and
@@ -206,15 +215,10 @@ static void build_alltoall(const struct fab_task *task)
     part.among_hosts.in = task->in;
     part.among_hosts.in_place = false;
     cross_and_signal(&part);
-    for (int turn = 0; turn < part.local_size; turn++) {
-        int row = (part.local + turn) % part.local_size;
-        struct fab_area parcels = fab_rows(part.board, row, 0);
-        parcels.base = part.local - row;
-        if (turn == 1)
-            fab_add_await(task, CROSSED, row, part.local_size - 1);
-        fab_add_move(task, part.among_hosts.size,
-                     fab_local(fab_each_segment(task, row, part.local_size), parcels, task->out));
-    }
+    take_parcels(task, &part, part.local);
+    await_host(task, &part, CROSSED);
+    for (int ahead = 1; ahead < part.local_size; ahead++)
+        take_parcels(task, &part, (part.local + ahead) % part.local_size);
 }
 
 static int segments(const struct fab_problem *problem)
@@ -246,9 +250,10 @@ static fab_cost cost_with(const struct fab_problem *problem, int columns)
         .mean_bytes = problem->collective == FAB_ALLGATHER ? 3 * bytes / 2 : 3 * bytes,
     };
     /* It meets once, and posts only what stays on the host. */
-    if (problem->collective == FAB_ALLTOALL)
-        effort = (struct fab_effort){1, local * columns, bytes + bytes / problem->layout->hosts,
-                                     .all_messages = 2 * local * columns};
+    if (problem->collective == FAB_ALLTOALL) {
+        effort.hops = 1;
+        effort.bytes = effort.mean_bytes = bytes + bytes / problem->layout->hosts;
+    }
     return crossing_of(problem, columns).choice.cost + fab_cost_on_board(problem, effort);
 }
 

@@ -45,9 +45,15 @@ static void keep_own_segment(const struct fab_task *task)
         fab_add_step(task, (struct fab_step){FAB_MOVE, 1, .independent = true, .move = copy});
 }
 
+/* Of two members, each has only one sender. */
+static bool has_fan_in(const struct fab_problem *problem)
+{
+    return fab_problem_members(problem) > 2;
+}
+
 static void note_fan_in(const struct fab_task *task)
 {
-    if (task->size > 2)
+    if (has_fan_in(task->problem))
         task->plan->fan_in = task->size * fab_problem_columns(task->problem);
 }
 
@@ -133,7 +139,7 @@ static fab_cost cost(const struct fab_problem *problem)
      */
     effort.bytes += effort.bytes / 16;
     /* Each message then waits until the last has arrived, and for the call that follows. */
-    if (fab_problem_members(problem) > 2 && fab_bursts_are_paced(problem) &&
+    if (has_fan_in(problem) && fab_bursts_are_paced(problem) &&
         fab_cost_total_bytes(problem) > FAB_BURST_BYTES) {
         effort.hops = 2 * messages;
         effort.paced = true;

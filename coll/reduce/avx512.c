@@ -5,6 +5,7 @@
 #define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
 #endif
 
+#include "coll/reduce/plain_bytes.h"
 #include "coll/reduce/table.h"
 
 #include <immintrin.h>
@@ -49,11 +50,6 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)_mm512_cvtps_ph((__m512)x, _MM_FROUND_TO_NEAREST_INT);
 }
 
-INLINE i8s all_i8(int8_t value)
-{
-    return SPLAT(i8s, value);
-}
-
 INLINE i8s table_i8(const byte_table table)
 {
     return (i8s)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));
@@ -62,11 +58,6 @@ INLINE i8s table_i8(const byte_table table)
 INLINE i8s look_up_i8(i8s table, i8s index)
 {
     return (i8s)_mm512_shuffle_epi8((__m512i)table, (__m512i)index);
-}
-
-INLINE i8s in_order(i8s x)
-{
-    return x;
 }
 
 INLINE i8s lesser_i8(i8s a, i8s b)
@@ -92,16 +83,6 @@ INLINE i8s subtract_saturating_i8(i8s a, i8s b)
 INLINE i8s mean_u8(i8s a, i8s b)
 {
     return (i8s)_mm512_avg_epu8((__m512i)a, (__m512i)b);
-}
-
-INLINE i8s signed_as_i8(i8s sign, i8s x)
-{
-    return if_negative_i8(sign, -x, x);
-}
-
-INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
-{
-    return SELECT(i8s, test < 0, yes, no);
 }
 
 INLINE bool any_negative_i8(i8s x)

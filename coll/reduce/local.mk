@@ -14,6 +14,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/lanes.h \
 	coll/reduce/loop.h \
 	coll/reduce/neon.c \
+	coll/reduce/plain_bytes.h \
 	coll/reduce/reduction.c coll/reduce/reduction.h \
 	coll/reduce/scalar.c \
 	coll/reduce/table.h \

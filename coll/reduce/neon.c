@@ -3,6 +3,7 @@
 #define LANES(bytes) (16 / (bytes))
 #define TARGET
 
+#include "coll/reduce/plain_bytes.h"
 #include "coll/reduce/table.h"
 
 #include <arm_neon.h>
@@ -48,11 +49,6 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)vcvt_f16_f32((float32x4_t)x);
 }
 
-INLINE i8s all_i8(int8_t value)
-{
-    return SPLAT(i8s, value);
-}
-
 INLINE i8s table_i8(const byte_table table)
 {
     return (i8s)vld1q_s8(table);
@@ -61,11 +57,6 @@ INLINE i8s table_i8(const byte_table table)
 INLINE i8s look_up_i8(i8s table, i8s index)
 {
     return (i8s)vqtbl1q_s8((int8x16_t)table, (uint8x16_t)((u8s)index & 0x8f));
-}
-
-INLINE i8s in_order(i8s x)
-{
-    return x;
 }
 
 INLINE i8s lesser_i8(i8s a, i8s b)
@@ -91,16 +82,6 @@ INLINE i8s subtract_saturating_i8(i8s a, i8s b)
 INLINE i8s mean_u8(i8s a, i8s b)
 {
     return (i8s)vrhaddq_u8((uint8x16_t)a, (uint8x16_t)b);
-}
-
-INLINE i8s signed_as_i8(i8s sign, i8s x)
-{
-    return if_negative_i8(sign, -x, x);
-}
-
-INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
-{
-    return SELECT(i8s, test < 0, yes, no);
 }
 
 INLINE bool any_negative_i8(i8s x)

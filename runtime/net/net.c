@@ -156,7 +156,7 @@ static fab_status find_place(struct fab_net *net, const struct fab_settings *set
 }
 
 /* Across a network, READY and the answer to bulk each cost as much as copying a long message. But
- * what goes on credit keeps to one path, and an adapter answers sooner than a kernel does. */
+ * what goes on credit keeps to one path, and a gain above 256 KiB is known only for TCP. */
 static void widen_credit(struct fab_net *net)
 {
     const struct fab_machine *machine = &net->roster.machine;

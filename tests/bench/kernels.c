@@ -23,7 +23,7 @@ int main(void)
 {
     static const fab_dtype dtypes[] = {FAB_F64, FAB_F32, FAB_BF16,   FAB_F16,   FAB_I64,
                                        FAB_I32, FAB_U8,  FAB_F8E4M3, FAB_F8E5M2};
-    /* AMD's first cache cannot hold two addresses that are exactly 256 MiB apart. */
+    /* On Zen 3, buffers exactly 256 MiB apart slow the kernels that load an operand twice. */
     static _Alignas(64) char left[BYTES + PAGE], right[BYTES + PAGE];
     memset(left, 0x3c, BYTES); /* an ordinary number in every type */
     memset(right, 0x3c, BYTES);
