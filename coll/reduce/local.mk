@@ -6,7 +6,10 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/bytes.h \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
+	coll/reduce/fp8_logs.h \
 	coll/reduce/fp8_pairs.h \
+	coll/reduce/fp8_products.h \
+	coll/reduce/fp8_sums.h \
 	coll/reduce/fold.c \
 	coll/reduce/integer_average.c \
 	coll/reduce/isa.c \

@@ -96,10 +96,10 @@ DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
 DEFINE_BF16_SPLIT(sum_bf16, +)
 DEFINE_BF16_SPLIT(prod_bf16, *)
 
-DEFINE_FP8_PAIRS(sum_e4m3, add_fp8(&e4m3, a, b))
-DEFINE_FP8_PAIRS(sum_e5m2, add_fp8(&e5m2, a, b))
-DEFINE_FP8_PAIRS(prod_e4m3, multiply_fp8(&e4m3, a, b))
-DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2, a, b))
+DEFINE_FP8_PAIRS(sum_e4m3, add_e4m3(a, b))
+DEFINE_FP8_PAIRS(sum_e5m2, add_e5m2(a, b))
+DEFINE_FP8_PAIRS(prod_e4m3, multiply_fp8(&e4m3_products, a, b))
+DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2_products, a, b))
 
 /* Those shortcuts work on vectors, so the scalar kernels have none. */
 #if LANES(1) > 1
