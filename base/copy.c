@@ -7,7 +7,7 @@
 #include <immintrin.h>
 #include <stdint.h>
 
-enum { LINE = 64, HALF = 32, STRING_BYTES_LEAST = 16384 };
+enum { LINE = 64, HALF = 32, PAGE = 4096, STRING_BYTES_LEAST = 16384 };
 
 /* `into` starts a line. A streaming store needs all of it to be written at once. */
 __attribute__((target("avx2"))) static inline void copy_line(char *into, const char *from,
@@ -24,10 +24,18 @@ __attribute__((target("avx2"))) static inline void copy_line(char *into, const c
     }
 }
 
+/* Streams that lie a whole number of half pages apart, or nearly so, can take 20 times as long on
+ * Zen 3. So they keep as far from that as they can, and leave a longer tail. */
+static size_t third_of(size_t lines, bool past_cache)
+{
+    size_t third = lines / 3 * LINE, stagger = PAGE / LINE / 3 * LINE;
+    return past_cache && third > stagger ? third - (third - stagger) % PAGE : third;
+}
+
 __attribute__((target("avx2"))) static void copy_lines(char *into, const char *from, size_t lines,
                                                        bool past_cache)
 {
-    size_t third = fab_processor_favours_interleaving() ? lines / 3 * LINE : 0;
+    size_t third = fab_processor_favours_interleaving() ? third_of(lines, past_cache) : 0;
     for (size_t at = 0; at < third; at += LINE) {
         copy_line(into + at, from + at, past_cache);
         copy_line(into + third + at, from + third + at, past_cache);
