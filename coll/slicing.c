@@ -25,13 +25,14 @@ static size_t whole_lines(size_t elements, size_t unit, size_t most)
     return fab_min(fab_round_up(elements, fab_max(FAB_CACHE_LINE / unit, 1)), most);
 }
 
-static struct fab_slicing cut(const struct fab_problem *problem, const struct fab_plan *plan,
-                              size_t bytes, size_t count, size_t unit)
+static size_t elements_in(size_t bytes, size_t unit)
 {
-    if (bytes > FAB_CACHE_LINE)
-        bytes -= bytes % FAB_CACHE_LINE;
-    size_t chunk = fab_max(bytes / unit, 1);
+    return fab_max((bytes > FAB_CACHE_LINE ? bytes - bytes % FAB_CACHE_LINE : bytes) / unit, 1);
+}
 
+static struct fab_slicing cut(const struct fab_problem *problem, const struct fab_plan *plan,
+                              size_t chunk, size_t count, size_t unit)
+{
     if (!fab_collective_is_vector(problem->collective)) {
         /* Ranks with private counts differ in `count`, but only where one slice holds it all. */
         chunk = fab_clamp(count, 1, chunk);
@@ -49,11 +50,14 @@ static struct fab_slicing cut(const struct fab_problem *problem, const struct fa
 
 /* Rows of the board trade the lines that they last read. A short last slice would read only some,
  * and the next one in its bank would have to claim the rest from another core. */
-static void even_out(struct fab_slicing *slicing, size_t count, size_t unit)
+static struct fab_slicing cut_evenly(const struct fab_problem *problem, const struct fab_plan *plan,
+                                     size_t most, size_t count, size_t unit)
 {
-    if (slicing->slices > 1)
-        slicing->chunk = slicing->last_chunk =
-            whole_lines(fab_divide_up(count, slicing->slices), unit, slicing->chunk);
+    size_t across = fab_collective_is_vector(problem->collective) ? plan->blocks : 1;
+    uint64_t slices = fab_divide_up(count, most * across);
+    if (slices > 1)
+        most = whole_lines(fab_divide_up(count, slices * across), unit, most);
+    return cut(problem, plan, most, count, unit);
 }
 
 static int paced_window(const struct fab_problem *problem, size_t message_bytes)
@@ -100,9 +104,10 @@ struct fab_slicing fab_slicing_for(const struct fab_method *method,
     bool in_turns =
         paced && !holds_all && !problem->uneven && problem->bytes > FAB_BURST_BYTES / plan->blocks;
 
-    struct fab_slicing slicing = cut(problem, plan, in_turns ? TURN_BYTES : bytes, count, unit);
-    if (method->traits & FAB_ON_ONE_HOST && !fab_collective_is_vector(problem->collective))
-        even_out(&slicing, count, unit);
+    size_t chunk = elements_in(in_turns ? TURN_BYTES : bytes, unit);
+    struct fab_slicing slicing = method->traits & FAB_ON_ONE_HOST
+                                     ? cut_evenly(problem, plan, chunk, count, unit)
+                                     : cut(problem, plan, chunk, count, unit);
     slicing.pulled = pulled;
     slicing.paced = paced;
     slicing.in_turns = in_turns;
