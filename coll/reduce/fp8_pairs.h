@@ -20,7 +20,7 @@
     {                                                                                              \
         const void *const *operands = fold->operands;                                              \
         if (fold->operand_count == 2)                                                              \
-            i = name##_pairs(fold, (const void *[]){operands[0], operands[1]}, 2, i, by);          \
+            i = name##_pairs(fold, (const void *[]){operands[0], operands[1]}, 2, 1, i, by);       \
         return name(fold, i, by);                                                                  \
     }
 

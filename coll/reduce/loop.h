@@ -18,11 +18,20 @@
 
 enum { FETCH_AHEAD_BYTES = 2048 };
 
+/* A burst writes whole lines to one target before it turns to the other. On Zen, two targets whose
+ * addresses hash alike evict each other, and each turn then costs 40 cycles. Narrower steps are
+ * long computations, and not worth the code. */
+enum { BURST_MAX = 4, BURST_STEP_BYTES_LEAST = 16 };
+
+#define FOR_EACH_STEP(step, burst)                                                                 \
+    _Pragma("GCC unroll 4") for (int step = 0; step < (burst); step++)
+
 /* The processor's own prefetching stops at each page, and kernels with much to compute then wait.
  * More operands overlap their misses anyway. Past the end lies what a neighbour may be writing. */
 INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, size_t step,
                         size_t end)
 {
+#pragma GCC unroll 4
     for (size_t line = 0; count == 2 && line < step; line += FAB_CACHE_LINE) {
         size_t ahead = offset + line + FETCH_AHEAD_BYTES;
         if (ahead < end) {
@@ -65,43 +74,55 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         return n > (half) ? join(x, right) : x;                                                    \
     }
 
-/* Stores may alias anything, so whatever the loop needs is first copied where they cannot. */
+/* Stores may alias anything, so whatever the loop needs is first copied where they cannot. It takes
+ * `burst` steps at a time, and stores them together. */
 #define DEFINE_LOOP(name, lanes, tree, out, leave)                                                 \
     INLINE size_t name(const struct fab_fold *fold, const void *const *operands,                   \
-                       int operand_count, size_t i, const struct fab_average *by)                  \
+                       int operand_count, int burst, size_t i, const struct fab_average *by)       \
     {                                                                                              \
         const struct fab_average average = *by;                                                    \
         const struct fab_fold job = *fold;                                                         \
-        size_t end = job.count - (job.count - i) % (lanes);                                        \
-        for (; i != end; i += (lanes)) {                                                           \
+        size_t stride = (size_t)burst * (lanes), end = job.count - (job.count - i) % stride;       \
+        for (; i != end; i += stride) {                                                            \
             if ((lanes) > 1)                                                                       \
-                fetch_ahead(operands, operand_count, tree##_offset(i), tree##_offset(lanes),       \
+                fetch_ahead(operands, operand_count, tree##_offset(i), tree##_offset(stride),      \
                             job.far_bytes);                                                        \
-            __auto_type x = tree(operands, operand_count, i, average);                             \
-            out y = (out)(leave);                                                                  \
-            AT(out, (char *)job.result + i * (sizeof y / (lanes))) = y;                            \
+            out y[BURST_MAX];                                                                      \
+            FOR_EACH_STEP(step, burst)                                                             \
+            {                                                                                      \
+                __auto_type x =                                                                    \
+                    tree(operands, operand_count, i + step * (size_t)(lanes), average);            \
+                y[step] = (out)(leave);                                                            \
+            }                                                                                      \
+            size_t offset = i * (sizeof *y / (lanes));                                             \
+            FOR_EACH_STEP(step, burst)                                                             \
+            AT(out, (char *)job.result + offset + step * sizeof *y) = y[step];                     \
             if (job.copy)                                                                          \
-                AT(out, (char *)job.copy + i * (sizeof y / (lanes))) = y;                          \
+                FOR_EACH_STEP(step, burst)                                                         \
+            AT(out, (char *)job.copy + offset + step * sizeof *y) = y[step];                       \
         }                                                                                          \
         return end;                                                                                \
     }
 
 /* Both define a fab_kernel in which `leave` makes an `out` of x, the value of `tree`. Every
- * reduction of a message has two operands, so that case has a loop of its own. */
+ * reduction of a message has two operands, so that case has loops of its own. */
 #define DEFINE_KERNEL(name, lanes, tree, out, leave)                                               \
     DEFINE_LOOP(name##_loop, lanes, tree, out, leave)                                              \
     static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
     {                                                                                              \
         const void *const *operands = fold->operands;                                              \
-        if (fold->operand_count == 2)                                                              \
-            return name##_loop(fold, (const void *[]){operands[0], operands[1]}, 2, i, by);        \
-        return name##_loop(fold, operands, fold->operand_count, i, by);                            \
+        if (fold->operand_count != 2)                                                              \
+            return name##_loop(fold, operands, fold->operand_count, 1, i, by);                     \
+        const void *pair[] = {operands[0], operands[1]};                                           \
+        if (sizeof(out) >= BURST_STEP_BYTES_LEAST)                                                 \
+            i = name##_loop(fold, pair, 2, BURST_MAX, i, by);                                      \
+        return name##_loop(fold, pair, 2, 1, i, by);                                               \
     }
 #define DEFINE_STORE(name, lanes, tree, out, leave)                                                \
     DEFINE_LOOP(name##_loop, lanes, tree, out, leave)                                              \
     static TARGET size_t name(const struct fab_fold *fold, size_t i, const struct fab_average *by) \
     {                                                                                              \
-        return name##_loop(fold, fold->operands, 1, i, by);                                        \
+        return name##_loop(fold, fold->operands, 1, 1, i, by);                                     \
     }
 
 #endif
