@@ -56,7 +56,7 @@ static struct fab_slicing cut_evenly(const struct fab_problem *problem, const st
     size_t across = fab_collective_is_vector(problem->collective) ? plan->blocks : 1;
     uint64_t slices = fab_divide_up(count, most * across);
     if (slices > 1)
-        most = whole_lines(fab_divide_up(count, slices * across), unit, most);
+        most = fab_max(whole_lines(fab_divide_up(count, slices * across), unit, most), 1);
     return cut(problem, plan, most, count, unit);
 }
 

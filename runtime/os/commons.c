@@ -12,6 +12,11 @@
 #define STRETCH_BYTES    (UINT64_C(1) << 40)
 #define VIEW_BYTES_LEAST (64 * FAB_MIB)
 
+/* Zen's first cache tells lines apart by a hash of bits 12 to 27 of their addresses. If a rank
+ * stores by turns to its own lot and to a neighbour's that hashes alike, it takes several times as
+ * long, and mappings of round sizes often do. An odd number of MiB apart, they never do. */
+#define STAGGER_BYTES FAB_MIB
+
 /* Each lot is a mapping of its own, and a process may have only 65530. */
 enum { LOTS_MAX = 4096 };
 
@@ -100,13 +105,36 @@ static struct fab_list *find_gap(struct fab_commons *commons, struct lot *lot)
     return lot->bytes <= STRETCH_BYTES - lot->offset ? &commons->lots : NULL;
 }
 
+/* The address is `place` plus `staggers` times STAGGER_BYTES, modulo twice that. Short mappings lie
+ * anywhere, since each would otherwise need a page table of its own. */
+static void *map_staggered(const struct fab_commons *commons, off_t place, size_t bytes,
+                           int protection, int staggers)
+{
+    if (bytes < STAGGER_BYTES)
+        return mmap(NULL, bytes, protection, MAP_SHARED, commons->fd, place);
+    size_t period = 2 * STAGGER_BYTES;
+    char *room = mmap(NULL, bytes + period, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        return MAP_FAILED;
+    size_t skipped = (place + staggers * STAGGER_BYTES - (uintptr_t)room) % period;
+    char *base = room + skipped;
+    if (mmap(base, bytes, protection, MAP_SHARED | MAP_FIXED, commons->fd, place) == MAP_FAILED) {
+        munmap(room, bytes + period);
+        return MAP_FAILED;
+    }
+    if (skipped > 0)
+        munmap(room, skipped);
+    munmap(base + bytes, period - skipped);
+    return base;
+}
+
 /* Unlike ftruncate(), fallocate() never shortens a file that a neighbour has just lengthened. */
 static bool map_lot(const struct fab_commons *commons, struct lot *lot)
 {
     off_t start = place_in_file(commons->index, lot->offset);
     if (fallocate(commons->fd, 0, start + (off_t)lot->bytes - 1, 1) != 0)
         return false;
-    lot->base = mmap(NULL, lot->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, commons->fd, start);
+    lot->base = map_staggered(commons, start, lot->bytes, PROT_READ | PROT_WRITE, 0);
     return lot->base != MAP_FAILED;
 }
 
@@ -211,8 +239,8 @@ fab_status fab_commons_widen_view(struct fab_commons *commons, int index, uint64
     size_t bytes =
         fab_max(UINT64_C(1) << fab_log2_ceil(end), fab_max(view->bytes, VIEW_BYTES_LEAST));
     writable |= view->writable;
-    void *base = mmap(NULL, bytes, PROT_READ | (writable ? PROT_WRITE : 0), MAP_SHARED, commons->fd,
-                      place_in_file(index, 0));
+    void *base = map_staggered(commons, place_in_file(index, 0), bytes,
+                               PROT_READ | (writable ? PROT_WRITE : 0), 1);
     if (base == MAP_FAILED)
         return fab_fail_errno("cannot map %zu bytes of a neighbour's memory", bytes);
     madvise(base, bytes, MADV_DONTDUMP);

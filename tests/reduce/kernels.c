@@ -173,6 +173,11 @@ static void check_random(fab_dtype dtype, fab_op op)
 {
     for (size_t count = 0; count < 200 / fab_dtype_size(dtype); count++)
         check_against_scalar(random_job(dtype, op, 1 + (int)random_below(&state, 9), count));
+    /* Two operands go in bursts of up to 256 bytes. */
+    for (size_t bytes = 120; bytes < 1000; bytes += 72) {
+        check_against_scalar(random_job(dtype, op, 2, bytes / fab_dtype_size(dtype)));
+        check_in_place(random_job(dtype, op, 2, bytes / fab_dtype_size(dtype)));
+    }
     for (int ranks = 1; ranks <= 35; ranks += 1 + ranks / 10 * 3) {
         check_in_place(random_job(dtype, op, ranks, 127));
         check_by_stages(random_job(dtype, op, ranks + 1, 127));

@@ -31,6 +31,21 @@ TEST(copies_are_exact_at_every_alignment)
     }
 }
 
+/* Their thirds are staggered, which leaves tails of up to three pages. */
+TEST(long_copies_past_the_cache_are_exact)
+{
+    enum { ROOM = 40000 };
+    static char from[ROOM], into[ROOM];
+    for (size_t i = 0; i < ROOM; i++)
+        from[i] = (char)(1 + i % 251);
+    for (size_t bytes = FAB_COPY_LONG; bytes < ROOM; bytes += 61) {
+        memset(into, 0, ROOM);
+        fab_copy(into, from, bytes, true);
+        assert_memory_equal(into, from, bytes);
+        assert_int_equal(strnlen(into, ROOM), bytes);
+    }
+}
+
 TEST(sizes_and_times_read_as_people_type_them)
 {
     uint64_t bytes;
@@ -144,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(siphash_gives_the_published_values),
         cmocka_unit_test(copies_are_exact_at_every_alignment),
+        cmocka_unit_test(long_copies_past_the_cache_are_exact),
         cmocka_unit_test(sizes_and_times_read_as_people_type_them),
         cmocka_unit_test(files_read_the_same_however_they_were_saved),
         cmocka_unit_test(files_that_are_not_text_or_too_long_are_refused),

@@ -1,7 +1,7 @@
 if HAVE_CMOCKA
 unit_tests = tests/unit/addressing tests/unit/base tests/unit/choice tests/unit/plans
 unit_tests += tests/unit/aggregation tests/unit/bond tests/unit/flow tests/unit/perch
-unit_tests += tests/unit/slicing tests/unit/stock
+unit_tests += tests/unit/commons tests/unit/slicing tests/unit/stock
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
 
@@ -11,6 +11,7 @@ tests_unit_choice_LDADD = coll/libcoll.la topo/libtopo.la base/libbase.la $(CMOC
 tests_unit_aggregation_LDADD = $(tests_unit_choice_LDADD)
 tests_unit_plans_LDADD = coll/libcheck.la $(tests_unit_choice_LDADD)
 tests_unit_bond_LDADD = $(tests_unit_addressing_LDADD)
+tests_unit_commons_LDADD = $(tests_unit_addressing_LDADD)
 tests_unit_flow_LDADD = $(tests_unit_addressing_LDADD)
 tests_unit_flow_LDFLAGS = -Wl,--wrap=fab_stock_take
 tests_unit_perch_LDADD = $(tests_unit_addressing_LDADD)

@@ -31,6 +31,17 @@ TEST(blocks_are_cut_into_even_slices_of_whole_lines)
     }
 }
 
+TEST(a_vector_is_cut_into_even_slices_too)
+{
+    for (size_t bytes = 128 * FAB_KIB + 1; bytes < 3 * FAB_MIB; bytes += 4099) {
+        struct fab_slicing slicing = cut(FAB_ALLREDUCE, bytes, false);
+        assert_int_equal(slicing.slices, fab_divide_up(bytes, 128 * FAB_KIB));
+        assert_in_range(slicing.chunk - slicing.last_chunk, 0, slicing.slices * FAB_CACHE_LINE);
+        size_t held = RANKS * ((slicing.slices - 1) * slicing.chunk + slicing.last_chunk);
+        assert_in_range(held, bytes, bytes + (size_t)RANKS * FAB_CACHE_LINE);
+    }
+}
+
 TEST(an_empty_call_has_one_slice)
 {
     struct fab_slicing slicing = cut(FAB_ALLGATHER, 0, false);
@@ -70,6 +81,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(blocks_are_cut_into_even_slices_of_whole_lines),
+        cmocka_unit_test(a_vector_is_cut_into_even_slices_too),
         cmocka_unit_test(an_empty_call_has_one_slice),
         cmocka_unit_test(a_burst_is_shared_by_the_messages_that_meet_at_a_host),
         cmocka_unit_test(small_caches_lengthen_only_the_slices_of_an_alltoall),
