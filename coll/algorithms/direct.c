@@ -264,11 +264,19 @@ static size_t chunk(const struct fab_problem *problem, int blocks)
     return problem->machine.crowding > 1 ? longest : fab_min(longest, CACHED_BLOCK_BYTES);
 }
 
+/* On crowded cores a meeting costs a turn of every rank. Where blocks are only copied, saving those
+ * outweighs keeping the slice in the cache. */
+static size_t chunk_of_copies(const struct fab_problem *problem, int blocks)
+{
+    return fab_max(chunk(problem, blocks), problem->machine.crowding > 1 ? CACHED_BLOCK_BYTES : 0);
+}
+
 /* An alltoall touches the most memory between two uses of a bank. If a core's cache cannot hold
  * that anyway, short blocks only add meetings. */
 static size_t chunk_of_alltoall(const struct fab_problem *problem, int blocks)
 {
-    return problem->machine.small_caches ? longest_chunk(blocks) : chunk(problem, blocks);
+    return fab_max(chunk_of_copies(problem, blocks),
+                   problem->machine.small_caches ? longest_chunk(blocks) : 0);
 }
 
 static fab_cost cost_by_everyone(const struct fab_problem *problem)
@@ -331,7 +339,7 @@ static const struct fab_method methods[] = {
     {FAB_REDUCE_SCATTER, build_reduce_scatter, cost_with_everyone,
      FOLDS | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
     {FAB_ALLGATHER, build_gather, cost_with_everyone,
-     MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk},
+     MOVES | FAB_POSTS_ONE | FAB_TAKES_UNEVEN | FAB_BORROWS, NULL, chunk_of_copies},
     {FAB_ALLTOALL, build_alltoall, cost_with_everyone, MOVES | FAB_BORROWS, NULL,
      chunk_of_alltoall},
     {FAB_BROADCAST, build_broadcast, cost_with_root, MOVES, NULL, chunk},
