@@ -22,7 +22,7 @@ enum { OFFERED = 1, DONE_READING, POSTED, REDUCED };
 #define CACHED_BLOCK_BYTES (64 * FAB_KIB)
 
 /* A share must be worth the second time that its rank gets a crowded core. */
-#define CROWDED_SHARE_BYTES_LEAST (16 * FAB_KIB)
+#define CROWDED_SHARE_BYTES_LEAST (8 * FAB_KIB)
 
 static struct fab_area row_of(const struct fab_task *task, int member)
 {
