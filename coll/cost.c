@@ -145,7 +145,10 @@ fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort 
     /* The rows of so many ranks do not fit in the TLB. */
     if (problem->layout->most_local > 128)
         effort.messages *= 4;
-    return cost_in(&board, problem, effort, problem->layout->most_local, 1);
+    /* Waits that only some ranks have are not hidden by the others' turns at a crowded core. */
+    uint64_t turns =
+        problem->machine.crowding > 1 ? effort.hops - or_else(effort.mean_hops, effort.hops) : 0;
+    return cost_in(&board, problem, effort, problem->layout->most_local, 1) + turns * SWITCH_NS;
 }
 
 uint64_t fab_cost_total_bytes(const struct fab_problem *problem)

@@ -32,6 +32,26 @@ TEST(auto_suits_the_size_and_the_placement)
     assert_string_equal(chosen(allreduce(16, 8, 4096), "auto"), "hierarchical");
 }
 
+/* In the order of the methods of `direct`. */
+enum { BY_EVERYONE, IN_SHARES, BY_LEADER };
+
+static long method_on_two_cores(int ranks, uint64_t bytes)
+{
+    struct fab_problem problem = allreduce(1, ranks, bytes);
+    problem.machine.crowding = (ranks + 1) / 2;
+    struct fab_choice choice = fab_choose(&problem, NULL);
+    assert_string_equal(choice.algorithm->name, "direct");
+    return choice.method - choice.algorithm->methods;
+}
+
+TEST(a_few_crowded_ranks_save_the_turn_that_a_leader_takes)
+{
+    assert_int_equal(method_on_two_cores(3, 5000), BY_EVERYONE);
+    assert_int_equal(method_on_two_cores(7, 8), BY_EVERYONE);
+    assert_int_equal(method_on_two_cores(7, 5000), BY_LEADER);
+    assert_int_equal(method_on_two_cores(32, 8), BY_LEADER);
+}
+
 /* Each is the quickest in netlab on two cores, or as good. */
 TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
 {
@@ -214,6 +234,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(auto_suits_the_size_and_the_placement),
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
+        cmocka_unit_test(a_few_crowded_ranks_save_the_turn_that_a_leader_takes),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
         cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
         cmocka_unit_test(a_long_alltoall_keeps_to_columns_only_where_they_keep_to_a_core),
