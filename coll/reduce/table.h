@@ -61,11 +61,11 @@ DEFINE_EXTREMES(f32, 32, F32_INFINITY, F32_NAN)
 DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
 
 /* The three kernels of an operation that works on `wide` values, and merges them as `merge`. */
-#define DEFINE_STAGED(name, lanes, packed, wide, merge, enter, combine, leave)                     \
+#define DEFINE_STAGED(name, lanes, packed, wide, merge, enter, combine, leave, leave_merged)       \
     DEFINE_TREE(name##_tree, lanes, packed, wide, enter, combine)                                  \
     DEFINE_KERNEL(name, lanes, name##_tree, packed, leave)                                         \
     DEFINE_KERNEL(name##_load, lanes, name##_tree, wide, x)                                        \
-    DEFINE_STORE(name##_store, lanes, merge##_tree, packed, leave)
+    DEFINE_STORE(name##_store, lanes, merge##_tree, packed, leave_merged)
 
 /* The average needs no clamp. In any order, a rounded sum of n values below a power of two stays
  * below n times that power, by enough that the quotient stays below it too. */
@@ -73,19 +73,22 @@ DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
     DEFINE_PLAIN(sum_##name, bits, name##s, x, a + b, narrow_##name(x))                            \
     DEFINE_PLAIN(prod_##name, bits, name##s, x, (a * b), narrow_##name(x))                         \
     DEFINE_STAGED(avg_##name, LANES((bits) / 8), name##s, name##s, sum_##name,                     \
-                  (x * (scalar)average.scale), a + b, narrow_##name(x / (scalar)average.divisor))
+                  (x * (scalar)average.scale), a + b, narrow_##name(x / (scalar)average.divisor),  \
+                  narrow_##name(x / (scalar)average.divisor))
 
 DEFINE_WIDE_FLOAT(f32, 32, float)
 DEFINE_WIDE_FLOAT(f64, 64, double)
 
-/* Here the rounding errors of very many ranks could carry an average past the largest value. */
+/* Here the rounding errors of very many ranks could carry an average past the largest value. Those
+ * of one kernel's few operands cannot. */
 #define DEFINE_NARROW_FLOAT(name, packed, largest)                                                 \
     DEFINE_STAGED(sum_##name, LANES(4), packed, f32s, sum_f32, widen_##name(x), a + b,             \
-                  narrow_##name(x))                                                                \
+                  narrow_##name(x), narrow_##name(x))                                              \
     DEFINE_STAGED(prod_##name, LANES(4), packed, f32s, prod_f32, widen_##name(x), (a * b),         \
-                  narrow_##name(x))                                                                \
+                  narrow_##name(x), narrow_##name(x))                                              \
     DEFINE_STAGED(avg_##name, LANES(4), packed, f32s, sum_f32,                                     \
                   widen_##name(x) * (float)average.scale, a + b,                                   \
+                  narrow_##name(x / (float)average.divisor),                                       \
                   narrow_##name(clamp_finite(x / (float)average.divisor, largest)))
 
 DEFINE_NARROW_FLOAT(e4m3, packed8, 448.0F)
@@ -93,8 +96,9 @@ DEFINE_NARROW_FLOAT(e5m2, packed8, 57344.0F)
 DEFINE_NARROW_FLOAT(f16, packed16, 65504.0F)
 DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
 
-DEFINE_BF16_SPLIT(sum_bf16, +)
-DEFINE_BF16_SPLIT(prod_bf16, *)
+DEFINE_BF16_SPLIT(sum_bf16, split_bf16(x), +, x)
+DEFINE_BF16_SPLIT(prod_bf16, split_bf16(x), *, x)
+DEFINE_BF16_SPLIT(avg_bf16, scale_split(split_bf16(x), average), +, divide_split(x, average))
 
 DEFINE_FP8_PAIRS(sum_e4m3, add_e4m3(a, b))
 DEFINE_FP8_PAIRS(sum_e5m2, add_e5m2(a, b))
@@ -120,11 +124,11 @@ DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2_products, a, b))
     [FAB_LOR] = PLAIN(lor_##bits),       [FAB_BOR] = PLAIN(bor_##bits),                            \
     [FAB_LXOR] = PLAIN(lxor_##bits),     [FAB_BXOR] = PLAIN(bxor_##bits)}
 
-#define NARROW_FLOAT_ROW(name, whole) {                                                            \
+#define NARROW_FLOAT_ROW(name, whole, whole_average) {                                             \
     [FAB_SUM] = STAGED(whole(sum_##name), sum_##name, sum_f32),                                    \
     [FAB_PROD] = STAGED(whole(prod_##name), prod_##name, prod_f32),                                \
     [FAB_MIN] = PLAIN(min_##name), [FAB_MAX] = PLAIN(max_##name),                                  \
-    [FAB_AVG] = STAGED(avg_##name, avg_##name, sum_f32)}
+    [FAB_AVG] = STAGED(whole_average(avg_##name), avg_##name, sum_f32)}
 
 #define WIDE_FLOAT_ROW(name) {                                                                     \
     [FAB_SUM] = PLAIN(sum_##name), [FAB_PROD] = PLAIN(prod_##name),                                \
@@ -136,10 +140,10 @@ static fab_kernel_table kernels = {
     [FAB_I16] = INTEGER_ROW(i, 16),        [FAB_U16] = INTEGER_ROW(u, 16),
     [FAB_I32] = INTEGER_ROW(i, 32),        [FAB_U32] = INTEGER_ROW(u, 32),
     [FAB_I64] = INTEGER_ROW(i, 64),        [FAB_U64] = INTEGER_ROW(u, 64),
-    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT),
-    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT),
-    [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS),
-    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_SHORTCUT),
+    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT, AS_IT_IS),
+    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT, AS_IT_IS),
+    [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS, AS_IT_IS),
+    [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_SHORTCUT, WITH_SHORTCUT),
     [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),
 };
 /* clang-format on */

@@ -249,6 +249,17 @@ static void check_average_of_largest(fab_dtype dtype, int ranks)
     }
 }
 
+/* One kernel's average is not clamped. */
+static void check_whole_average_of_largest(fab_dtype dtype, int ranks)
+{
+    struct job job = random_job(dtype, FAB_AVG, ranks, 150);
+    for (int rank = 0; rank < ranks; rank++)
+        for (size_t i = 0; i < job.count; i++)
+            set_code(job.operands[rank], i, dtype,
+                     code_of(dtype, (i % 3 ? 1 : -1) * largest_value(dtype)));
+    check_in_place(job);
+}
+
 static void check_in_odd_float_mode(struct job job)
 {
 #ifdef __x86_64__
@@ -284,6 +295,8 @@ static void check_type(fab_dtype dtype)
         for (int ranks = 1; ranks <= 70; ranks++)
             check_average_of_largest(dtype, ranks);
         check_average_of_largest(dtype, 100000);
+        for (int ranks = 1; ranks <= FAB_KERNEL_OPERANDS; ranks++)
+            check_whole_average_of_largest(dtype, ranks);
     }
 }
 
