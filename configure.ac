@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([fabcoll], [0.3.3])
+AC_INIT([fabcoll], [0.3.4])
 AC_CONFIG_SRCDIR([include/fabcoll.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

@@ -46,7 +46,7 @@ typedef enum fab_status {
  * overwrite it even if it succeeds. */
 const char *fab_last_error(void);
 const char *fab_status_name(fab_status status); /* such as "FAB_ERR_PEER" */
-const char *fab_version(void);                  /* of the library that is loaded, such as "0.3.3" */
+const char *fab_version(void);                  /* of the library that is loaded, such as "0.3.4" */
 
 /* ---- Types and operations ---- */
 

@@ -103,6 +103,6 @@ runtime_libruntime_la_LIBADD = runtime/boot/libboot.la runtime/link/verbs/libver
 lib_LTLIBRARIES += runtime/libfabcoll.la
 runtime_libfabcoll_la_SOURCES =
 runtime_libfabcoll_la_LIBADD = runtime/libruntime.la
-runtime_libfabcoll_la_LDFLAGS = -version-info 2:3:2 -Wl,--version-script=$(srcdir)/runtime/fabcoll.map
+runtime_libfabcoll_la_LDFLAGS = -version-info 2:4:2 -Wl,--version-script=$(srcdir)/runtime/fabcoll.map
 EXTRA_runtime_libfabcoll_la_DEPENDENCIES = runtime/fabcoll.map
 EXTRA_DIST += runtime/fabcoll.map

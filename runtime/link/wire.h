@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Change it with any change to a format, a plan or the cost model: ranks must agree on all. */
-#define FAB_WIRE_VERSION UINT32_C(0xfabc000b)
+#define FAB_WIRE_VERSION UINT32_C(0xfabc000c)
 
 /* The arguments that all ranks must agree on. It goes with all data, so a disagreement is seen
  * before any of the data is used. */

@@ -5,47 +5,14 @@
  * BYTES is the vector of an AllReduce, or else a block. The algorithms take turns within one job,
  * so that they meet the same machine. A cell gives the choice, its closest rival, and the rival's
  * time over the choice's. */
-#include "tests/bench/timing.h"
+#include "tests/bench/work.h"
 
 #include <string.h>
 
-enum collective { ALLREDUCE, ALLGATHER, ALLTOALL, COLLECTIVES };
 enum { ROUNDS = 21, PAGE_FLOATS = 4096 / sizeof(float) };
 
 #define BATCH_SECONDS 0.005
 #define HOPELESS      3 /* times the choice's time, at a first look */
-
-static fab_comm *world;
-
-struct work {
-    enum collective collective;
-    size_t count;
-    float *in, *out;
-};
-
-static void call(const struct work *work, const char *algorithm)
-{
-    fab_opts opts = FAB_OPTS_INIT;
-    opts.algorithm = algorithm;
-    if (work->collective == ALLREDUCE)
-        check(fab_allreduce(world, work->in, work->out, work->count, FAB_F32, FAB_SUM, &opts));
-    else if (work->collective == ALLGATHER)
-        check(fab_allgather(world, work->in, work->out, work->count, FAB_F32, &opts));
-    else
-        check(fab_alltoall(world, work->in, work->out, work->count, FAB_F32, &opts));
-}
-
-static double time_call(const struct work *work, const char *algorithm, int calls)
-{
-    call(work, algorithm);
-    check(fab_barrier(world, NULL));
-    double start = now();
-    for (int i = 0; i < calls; i++)
-        call(work, algorithm);
-    double time = (now() - start) / calls;
-    check(fab_allreduce(world, &time, &time, 1, FAB_F64, FAB_MAX, NULL));
-    return time;
-}
 
 /* False if the algorithm lacks the collective, and so gives way to the choice. */
 static bool applies(const struct work *work, const char *algorithm)

@@ -16,9 +16,10 @@ check_PROGRAMS += tests/bench/recording
 tests_bench_recording_LDADD = runtime/libfabcoll.la
 tests_bench_recording_LDFLAGS = -no-install -export-dynamic
 
-EXTRA_DIST += tests/bench/timing.h
-check_PROGRAMS += tests/bench/choice tests/bench/kernels
+EXTRA_DIST += tests/bench/timing.h tests/bench/work.h
+check_PROGRAMS += tests/bench/choice tests/bench/cliffs tests/bench/kernels
 tests_bench_choice_LDADD = runtime/libfabcoll.la
+tests_bench_cliffs_LDADD = runtime/libfabcoll.la -lm
 tests_bench_kernels_LDADD = runtime/libfabcoll.la
 
 check_PROGRAMS += tests/bench/mpi_overhead
