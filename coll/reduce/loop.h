@@ -20,7 +20,7 @@ enum { FETCH_AHEAD_BYTES = 2048 };
 
 /* A burst writes whole lines to one target before it turns to the other. On Zen, two targets whose
  * addresses hash alike evict each other, and each turn then costs 40 cycles. Narrower steps are
- * long computations, and not worth the code. */
+ * long computations, and not worth the code. Operands from memory come quicker step by step. */
 enum { BURST_MAX = 4, BURST_STEP_BYTES_LEAST = 16 };
 
 #define FOR_EACH_STEP(step, burst)                                                                 \
@@ -31,7 +31,6 @@ enum { BURST_MAX = 4, BURST_STEP_BYTES_LEAST = 16 };
 INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, size_t step,
                         size_t end)
 {
-#pragma GCC unroll 4
     for (size_t line = 0; count == 2 && line < step; line += FAB_CACHE_LINE) {
         size_t ahead = offset + line + FETCH_AHEAD_BYTES;
         if (ahead < end) {
@@ -84,22 +83,21 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         const struct fab_fold job = *fold;                                                         \
         size_t stride = (size_t)burst * (lanes), end = job.count - (job.count - i) % stride;       \
         for (; i != end; i += stride) {                                                            \
-            if ((lanes) > 1)                                                                       \
-                fetch_ahead(operands, operand_count, tree##_offset(i), tree##_offset(stride),      \
+            if ((lanes) > 1 && burst == 1)                                                         \
+                fetch_ahead(operands, operand_count, tree##_offset(i), tree##_offset(lanes),       \
                             job.far_bytes);                                                        \
             out y[BURST_MAX];                                                                      \
-            FOR_EACH_STEP(step, burst)                                                             \
-            {                                                                                      \
+            FOR_EACH_STEP (step, burst) {                                                          \
                 __auto_type x =                                                                    \
                     tree(operands, operand_count, i + step * (size_t)(lanes), average);            \
                 y[step] = (out)(leave);                                                            \
             }                                                                                      \
             size_t offset = i * (sizeof *y / (lanes));                                             \
-            FOR_EACH_STEP(step, burst)                                                             \
-            AT(out, (char *)job.result + offset + step * sizeof *y) = y[step];                     \
+            FOR_EACH_STEP (step, burst)                                                            \
+                AT(out, (char *)job.result + offset + step * sizeof *y) = y[step];                 \
             if (job.copy)                                                                          \
-                FOR_EACH_STEP(step, burst)                                                         \
-            AT(out, (char *)job.copy + offset + step * sizeof *y) = y[step];                       \
+                FOR_EACH_STEP (step, burst)                                                        \
+                    AT(out, (char *)job.copy + offset + step * sizeof *y) = y[step];               \
         }                                                                                          \
         return end;                                                                                \
     }
@@ -114,7 +112,7 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         if (fold->operand_count != 2)                                                              \
             return name##_loop(fold, operands, fold->operand_count, 1, i, by);                     \
         const void *pair[] = {operands[0], operands[1]};                                           \
-        if (sizeof(out) >= BURST_STEP_BYTES_LEAST)                                                 \
+        if (sizeof(out) >= BURST_STEP_BYTES_LEAST && fold->far_bytes == 0)                         \
             i = name##_loop(fold, pair, 2, BURST_MAX, i, by);                                      \
         return name##_loop(fold, pair, 2, 1, i, by);                                               \
     }
