@@ -23,8 +23,10 @@ enum { FETCH_AHEAD_BYTES = 2048 };
  * long computations, and not worth the code. Operands from memory come quicker step by step. */
 enum { BURST_MAX = 4, BURST_STEP_BYTES_LEAST = 16 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `step` */
 #define FOR_EACH_STEP(step, burst)                                                                 \
     _Pragma("GCC unroll 4") for (int step = 0; step < (burst); step++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The processor's own prefetching stops at each page, and kernels with much to compute then wait.
  * More operands overlap their misses anyway. Past the end lies what a neighbour may be writing. */
