@@ -29,9 +29,15 @@ INLINE bytes magnitude(bytes x)
     return bit_and(x, all(INT8_MAX));
 }
 
+/* Each subnormal magnitude has an entry, and all normal ones share the next. */
+INLINE bytes look_up_subnormal(const struct fp8 *format, const byte_table table, bytes x)
+{
+    return look_up(table, lesser(x, all(format->binade)));
+}
+
 INLINE bytes logarithm(const struct fp8 *format, bytes x)
 {
-    return plus(x, look_up(format->to_log, lesser(x, all(format->binade))));
+    return plus(x, look_up_subnormal(format, format->to_log, x));
 }
 
 /* Tables that each take over from the next, 16 entries further on. Their values only rise. */

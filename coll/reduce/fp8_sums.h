@@ -43,7 +43,7 @@ INLINE bytes add_e5m2(bytes a, bytes b)
     bytes left = magnitude(a), right = magnitude(b);
     bytes larger = greater(left, right), smaller = lesser(left, right);
     bytes high = logarithm(&e5m2, larger);
-    bytes lack = look_up(to_nearness, lesser(smaller, all(e5m2.binade)));
+    bytes lack = look_up_subnormal(&e5m2, to_nearness, smaller);
     bytes sign = sign_of_sum(&e5m2, a, b, larger);
     bytes differ = bit_xor(a, b);
     bytes nearness = plus_saturating(minus(smaller, high), lack);
@@ -94,7 +94,7 @@ INLINE bytes add_e4m3(bytes a, bytes b)
     bytes larger = greater(left, right), smaller = lesser(left, right);
     bytes high = logarithm(&e4m3, larger);
     bytes step = if_negative(bit_xor(a, b), all(1 - e4m3.binade), all(1));
-    bytes low = plus(smaller, look_up(to_log_plus_1, lesser(smaller, all(e4m3.binade))));
+    bytes low = plus(smaller, look_up_subnormal(&e4m3, to_log_plus_1, smaller));
     bytes sign = sign_of_sum(&e4m3, a, b, larger);
     bytes frame = plus(bit_and(high, all(-e4m3.binade)), step);
 

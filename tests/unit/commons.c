@@ -1,8 +1,8 @@
 /* Where lots and views of the commons are mapped. One process plays both ranks of a host. */
 #include "runtime/os/commons.h"
+#include "base/text.h"
 #include "tests/unit/unit.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -47,11 +47,13 @@ TEST(a_lot_lies_an_odd_number_of_mib_from_its_like_in_a_view)
 
 static long mapped_pages(void)
 {
-    char text[64] = "";
-    int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-    assert_true(read(fd, text, sizeof text - 1) > 0);
-    close(fd);
-    return strtol(text, NULL, 10);
+    char *text;
+    assert_int_equal(fab_text_read_file("/proc/self/statm", "the memory in use", FAB_KIB, &text),
+                     FAB_OK);
+    long pages = strtol(text, NULL, 10);
+    free(text);
+    assert_true(pages > 0);
+    return pages;
 }
 
 /* The heap may grow a little meanwhile. */
