@@ -140,6 +140,14 @@ static void map_anew(struct end *end)
     end->memory = mmap(end->memory, RIG_BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+/* Its memory goes, and other memory comes at the same address. */
+static void seal_and_replace(struct end *end)
+{
+    struct fake_host *host = end->port->device->host;
+    host->watch = (struct fake_watch){end->memory, 1, .sealed = true};
+    fake_note_unmapped(host, end->memory, RIG_BYTES);
+}
+
 SCENARIO(fake_checks_memory)
 {
     const enum ibv_wc_status local = IBV_WC_LOC_PROT_ERR, remote = IBV_WC_REM_ACCESS_ERR;
@@ -156,6 +164,8 @@ SCENARIO(fake_checks_memory)
     ON_THE_WIRE(IBV_WC_REM_INV_REQ_ERR, "region does not allow", b->access = 0);
     ON_THE_WIRE(IBV_WC_SUCCESS, "sealed", as_write(),
                 rig.fabric->hosts[1].watch = (struct fake_watch){b->memory, 1, .sealed = true});
+    ON_THE_WIRE(remote, "unmapped", as_write(), seal_and_replace(b));
+    ON_THE_WIRE(IBV_WC_SUCCESS, NULL, seal_and_replace(b), as_write());
     TRY(ROCE, "changed before", post_and_reuse(); rig_completion(b); REQUIRE(*b->memory == 'z'));
     AT_OPEN("needs local write", a->access = IBV_ACCESS_REMOTE_WRITE);
     TRY(ROCE, "ibv_fork_init", rig.fabric->hosts[0].fork_status = IBV_FORK_DISABLED; rig_open();

@@ -176,7 +176,8 @@ struct fake_host *fake_this_host(void);
 /* For a test that has failed: prints the violation, and the traps and sabotage that have struck. */
 void fake_describe(const struct fake_host *host, FILE *file);
 
-/* Makes the registrations there stale. munmap() does this by itself. */
+/* Makes the registrations there stale, and lifts a seal, since the address may be mapped anew.
+ * munmap() does this by itself. */
 void fake_note_unmapped(struct fake_host *host, const void *base, size_t bytes);
 
 /* ---- Faults. Each raises the events that an adapter would. ---- */

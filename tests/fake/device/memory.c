@@ -149,6 +149,8 @@ void fake_memory_write(struct fake_host *host, void *memory, const void *from, s
 void fake_note_unmapped(struct fake_host *host, const void *base, size_t bytes)
 {
     FAKE_LOCK(host->fabric);
+    if (overlap(base, bytes, host->watch.base, host->watch.bytes))
+        host->watch.sealed = false;
     fab_list_each (node, &host->fabric->objects) {
         struct fake_mr *mr = fab_container_of(node, struct fake_mr, object.node);
         if (mr->object.release == release && overlap(mr->verbs.addr, mr->verbs.length, base, bytes))
