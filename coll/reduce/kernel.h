@@ -9,6 +9,9 @@
 
 enum { FAB_DTYPE_COUNT = FAB_F64 + 1, FAB_OP_COUNT = FAB_BXOR + 1, FAB_KERNEL_OPERANDS = 8 };
 
+/* Integer averages are exact for no more. */
+enum { FAB_AVERAGE_RANKS_MAX = 1 << 20 };
+
 /* Inside a kernel, values may be wider than elements: f32 for the narrow floats, say. */
 enum fab_stage {
     FAB_STAGE_WHOLE, /* elements to elements */
@@ -41,8 +44,5 @@ extern const struct fab_isa fab_isa_scalar, fab_isa_avx2, fab_isa_avx512, fab_is
 
 /* The widest that this processor runs. It runs all the narrower ones too. */
 const struct fab_isa *fab_isa_best(void);
-
-/* These are in no table, since no instruction set divides integer vectors. */
-extern fab_kernel *const fab_integer_average_kernels[FAB_U64 + 1][FAB_STAGE_COUNT];
 
 #endif

@@ -11,7 +11,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/fp8_products.h \
 	coll/reduce/fp8_sums.h \
 	coll/reduce/fold.c \
-	coll/reduce/integer_average.c \
+	coll/reduce/integer_averages.h \
 	coll/reduce/isa.c \
 	coll/reduce/kernel.h \
 	coll/reduce/lanes.h \

@@ -114,7 +114,7 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         if (fold->operand_count != 2)                                                              \
             return name##_loop(fold, operands, fold->operand_count, 1, i, by);                     \
         const void *pair[] = {operands[0], operands[1]};                                           \
-        if (sizeof(out) >= BURST_STEP_BYTES_LEAST && fold->far_bytes == 0)                         \
+        if ((lanes) > 1 && sizeof(out) >= BURST_STEP_BYTES_LEAST && fold->far_bytes == 0)          \
             i = name##_loop(fold, pair, 2, BURST_MAX, i, by);                                      \
         return name##_loop(fold, pair, 2, 1, i, by);                                               \
     }

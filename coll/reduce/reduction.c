@@ -40,8 +40,6 @@ static void init_integer_average(struct fab_reduction *reduction, int ranks)
 {
     reduction->staged = true;
     reduction->wide_bytes = reduction->element_bytes < 8 ? 8 : 16;
-    reduction->scalar = fab_integer_average_kernels[reduction->dtype];
-    reduction->isa = NULL;
     reduction->average.divisor = ranks;
 }
 

@@ -41,7 +41,7 @@ struct fab_reduction {
     /* The rest is private. */
     fab_dtype dtype;
     fab_op op;
-    const struct fab_isa *isa; /* NULL where only the scalar kernels apply */
+    const struct fab_isa *isa;
     fab_kernel *const *scalar; /* by stage */
     struct fab_average average;
     struct fab_user_op user;

@@ -4,6 +4,7 @@
 
 #include "coll/reduce/bf16_split.h"
 #include "coll/reduce/fp8_pairs.h"
+#include "coll/reduce/integer_averages.h"
 
 /* An operation whose values are as wide as its elements needs one kernel for all stages. */
 #define DEFINE_PLAIN(name, bits, type, enter, combine, leave)                                      \
@@ -79,6 +80,23 @@ DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
 DEFINE_WIDE_FLOAT(f32, 32, float)
 DEFINE_WIDE_FLOAT(f64, 64, double)
 
+DEFINE_WHOLE_AVERAGES(8)
+DEFINE_WHOLE_AVERAGES(16)
+DEFINE_WHOLE_AVERAGES(32)
+DEFINE_WHOLE_AVERAGES(64)
+
+DEFINE_DOUBLE_PARTIALS(avg_i8, int8_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u8, uint8_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_i16, int16_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u16, uint16_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_i32, int32_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u32, uint32_t, uint32_t)
+
+DEFINE_TREE(sum_128_tree, 1, __int128, __int128, x, a + b)
+DEFINE_KERNEL(sum_128, 1, sum_128_tree, __int128, x)
+DEFINE_LONG_PARTIALS(avg_i64, int64_t)
+DEFINE_LONG_PARTIALS(avg_u64, uint64_t)
+
 /* Here the rounding errors of very many ranks could carry an average past the largest value. Those
  * of one kernel's few operands cannot. */
 #define DEFINE_NARROW_FLOAT(name, packed, largest)                                                 \
@@ -117,12 +135,13 @@ DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2_products, a, b))
 #define STAGED(whole, name, merge) {whole, name##_load, merge, name##_store}
 #define AS_IT_IS(name)             name
 
-#define INTEGER_ROW(sign, bits) {                                                                  \
+#define INTEGER_ROW(sign, bits, merge) {                                                           \
     [FAB_SUM] = PLAIN(sum_##bits),       [FAB_PROD] = PLAIN(prod_##bits),                          \
     [FAB_MIN] = PLAIN(min_##sign##bits), [FAB_MAX] = PLAIN(max_##sign##bits),                      \
     [FAB_LAND] = PLAIN(land_##bits),     [FAB_BAND] = PLAIN(band_##bits),                          \
     [FAB_LOR] = PLAIN(lor_##bits),       [FAB_BOR] = PLAIN(bor_##bits),                            \
-    [FAB_LXOR] = PLAIN(lxor_##bits),     [FAB_BXOR] = PLAIN(bxor_##bits)}
+    [FAB_LXOR] = PLAIN(lxor_##bits),     [FAB_BXOR] = PLAIN(bxor_##bits),                          \
+    [FAB_AVG] = STAGED(avg_##sign##bits, avg_##sign##bits, merge)}
 
 #define NARROW_FLOAT_ROW(name, whole, whole_average) {                                             \
     [FAB_SUM] = STAGED(whole(sum_##name), sum_##name, sum_f32),                                    \
@@ -136,10 +155,10 @@ DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2_products, a, b))
     [FAB_AVG] = STAGED(avg_##name, avg_##name, sum_##name)}
 
 static fab_kernel_table kernels = {
-    [FAB_I8] = INTEGER_ROW(i, 8),          [FAB_U8] = INTEGER_ROW(u, 8),
-    [FAB_I16] = INTEGER_ROW(i, 16),        [FAB_U16] = INTEGER_ROW(u, 16),
-    [FAB_I32] = INTEGER_ROW(i, 32),        [FAB_U32] = INTEGER_ROW(u, 32),
-    [FAB_I64] = INTEGER_ROW(i, 64),        [FAB_U64] = INTEGER_ROW(u, 64),
+    [FAB_I8] = INTEGER_ROW(i, 8, sum_f64),   [FAB_U8] = INTEGER_ROW(u, 8, sum_f64),
+    [FAB_I16] = INTEGER_ROW(i, 16, sum_f64), [FAB_U16] = INTEGER_ROW(u, 16, sum_f64),
+    [FAB_I32] = INTEGER_ROW(i, 32, sum_f64), [FAB_U32] = INTEGER_ROW(u, 32, sum_f64),
+    [FAB_I64] = INTEGER_ROW(i, 64, sum_128), [FAB_U64] = INTEGER_ROW(u, 64, sum_128),
     [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT, AS_IT_IS),
     [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT, AS_IT_IS),
     [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS, AS_IT_IS),

@@ -14,6 +14,8 @@
 /* From here on, most of an input has left even a large cache by the time that it is read. */
 #define UNCACHED_BYTES (24 * FAB_MIB)
 
+_Static_assert((int)FAB_RANKS_MAX <= FAB_AVERAGE_RANKS_MAX, "any job may take an average");
+
 static int choose_window(const struct fab_schedule *schedule)
 {
     const struct fab_shape *shape = &schedule->shape;

@@ -58,8 +58,7 @@ static struct fab_reduction reduction_on(const struct fab_isa *which, const stru
     struct fab_reduction reduction;
     expect(fab_reduction_init(&reduction, job->dtype, job->op, job->ranks, true) == FAB_OK, job,
            fab_last_error());
-    if (reduction.isa)
-        reduction.isa = which;
+    reduction.isa = which;
     return reduction;
 }
 
@@ -260,6 +259,54 @@ static void check_whole_average_of_largest(fab_dtype dtype, int ranks)
     check_in_place(job);
 }
 
+/* Each sum lies within `ranks` of an end of the range, or of zero, and meets every remainder. */
+static struct job job_with_remainders(fab_dtype dtype, int ranks)
+{
+    uint64_t top = UINT64_C(1) << (8 * fab_dtype_size(dtype) - 1);
+    const uint64_t edges[] = {0, top, top - 2, -UINT64_C(2), -UINT64_C(1)};
+    size_t steps = ranks + 1;
+    struct job job = make_job(dtype, FAB_AVG, ranks, 64 * steps);
+    for (int rank = 0; rank < ranks; rank++)
+        for (size_t i = 0; i < job.count; i++)
+            set_code(job.operands[rank], i, dtype,
+                     edges[i / steps % FAB_LENGTH(edges)] + ((size_t)rank < i % steps));
+    return job;
+}
+
+/* Nearly the most ranks have the largest value, but the first has `less` than that. */
+static void check_average_of_most_ranks(fab_dtype dtype, uint64_t largest, int less)
+{
+    enum { COUNT = 17 };
+    struct job job = {dtype, FAB_AVG, FAB_AVERAGE_RANKS_MAX - 1, COUNT, NULL};
+    struct fab_reduction reduction = reduction_on(isa, &job);
+    __int128 elements[COUNT], sum[COUNT], power[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        set_code(elements, i, dtype, largest - less);
+    fab_reduction_load(&reduction, sum, elements, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        set_code(elements, i, dtype, largest);
+    fab_reduction_load(&reduction, power, elements, COUNT);
+    for (int ranks = 1; ranks < job.ranks; ranks = 2 * ranks + 1) {
+        fab_reduction_combine(&reduction, power, power, power, COUNT);
+        fab_reduction_combine(&reduction, sum, sum, power, COUNT);
+    }
+    fab_reduction_store(&reduction, elements, sum, COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        expect_code(&job, elements, i, largest - less);
+}
+
+static void check_integer_averages(fab_dtype dtype)
+{
+    for (int ranks = 2; ranks <= FAB_KERNEL_OPERANDS + 3; ranks++) {
+        check_in_place(job_with_remainders(dtype, ranks));
+        check_by_stages(job_with_remainders(dtype, ranks));
+    }
+    bool is_signed = fab_dtype_name(dtype)[0] == 'i';
+    for (int less = 0; less <= 1; less++)
+        check_average_of_most_ranks(
+            dtype, UINT64_MAX >> (64 - 8 * fab_dtype_size(dtype) + is_signed), less);
+}
+
 static void check_in_odd_float_mode(struct job job)
 {
 #ifdef __x86_64__
@@ -297,6 +344,8 @@ static void check_type(fab_dtype dtype)
         check_average_of_largest(dtype, 100000);
         for (int ranks = 1; ranks <= FAB_KERNEL_OPERANDS; ranks++)
             check_whole_average_of_largest(dtype, ranks);
+    } else {
+        check_integer_averages(dtype);
     }
 }
 

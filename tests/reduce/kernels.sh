@@ -9,7 +9,7 @@ build_kernels() {
     need "$1"
     RUN_SECONDS=600 succeeds "$@" -o kernels -std=c11 -D_GNU_SOURCE -O2 -ffp-contract=off -pthread \
         -Wall -Wextra -Werror -I"$SOURCE" -I"$SOURCE/include" "$SOURCE"/base/{copy,last_error,status}.c \
-        "$SOURCE"/coll/reduce/{fold,integer_average,reduction,scalar,user_op}.c \
+        "$SOURCE"/coll/reduce/{fold,reduction,scalar,user_op}.c \
         "$SOURCE"/tests/reduce/{kernels,reference}.c -lm
 }
 
