@@ -7,26 +7,25 @@
 
 #include <immintrin.h>
 
-INLINE i32s lesser_i32(i32s a, i32s b)
+INLINE i16s lesser_i16(i16s a, i16s b)
 {
-    return (i32s)_mm256_min_epi32((__m256i)a, (__m256i)b);
+    return (i16s)_mm256_min_epi16((__m256i)a, (__m256i)b);
 }
 
-INLINE i32s greater_i32(i32s a, i32s b)
+INLINE u16s extend_sign8(packed8 x)
 {
-    return (i32s)_mm256_max_epi32((__m256i)a, (__m256i)b);
+    return (u16s)_mm256_cvtepi8_epi16((__m128i)x);
 }
 
-INLINE packed16 unpack_high8(packed8 x)
+INLINE packed8 pack_low8(u16s x)
 {
-    return (packed16)_mm_unpacklo_epi8(_mm_setzero_si128(), _mm_cvtsi64_si128((long long)x));
-}
-
-INLINE packed8 pack_low8(u32s x)
-{
-    __m128i words = _mm_packus_epi32(_mm256_castsi256_si128((__m256i)x),
+    return (packed8)_mm_packus_epi16(_mm256_castsi256_si128((__m256i)x),
                                      _mm256_extracti128_si256((__m256i)x, 1));
-    return (packed8)_mm_cvtsi128_si64(_mm_packus_epi16(words, words));
+}
+
+INLINE u16s join16(const packed16 *parts)
+{
+    return (u16s)_mm256_set_m128i((__m128i)parts[1], (__m128i)parts[0]);
 }
 
 INLINE u32s unpack_high16(packed16 x)

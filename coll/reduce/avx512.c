@@ -10,24 +10,25 @@
 
 #include <immintrin.h>
 
-INLINE i32s lesser_i32(i32s a, i32s b)
+INLINE i16s lesser_i16(i16s a, i16s b)
 {
-    return (i32s)_mm512_min_epi32((__m512i)a, (__m512i)b);
+    return (i16s)_mm512_min_epi16((__m512i)a, (__m512i)b);
 }
 
-INLINE i32s greater_i32(i32s a, i32s b)
+INLINE u16s extend_sign8(packed8 x)
 {
-    return (i32s)_mm512_max_epi32((__m512i)a, (__m512i)b);
+    return (u16s)_mm512_cvtepi8_epi16((__m256i)x);
 }
 
-INLINE packed16 unpack_high8(packed8 x)
+INLINE packed8 pack_low8(u16s x)
 {
-    return (packed16)_mm256_cvtepu8_epi16((__m128i)x) << 8;
+    return (packed8)_mm512_cvtepi16_epi8((__m512i)x);
 }
 
-INLINE packed8 pack_low8(u32s x)
+INLINE u16s join16(const packed16 *parts)
 {
-    return (packed8)_mm512_cvtepi32_epi8((__m512i)x);
+    return (u16s)_mm512_inserti64x4(_mm512_castsi256_si512((__m256i)parts[0]), (__m256i)parts[1],
+                                    1);
 }
 
 INLINE u32s unpack_high16(packed16 x)

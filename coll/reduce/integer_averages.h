@@ -29,8 +29,8 @@ _Static_assert(FAB_KERNEL_OPERANDS == 8, "the operands' eighths must add up with
     {                                                                                              \
         u##bits##s rough = ((bits) == 8 ? DIVIDE_BYTES(x.eighths, count) : x.eighths / count) * 8; \
         u##bits##s rest = x.sum - rough * count, fine = DIVIDE_BYTES(rest, count);                 \
-        i##bits##s floor = (i##bits##s)((rough + fine) ^ bias);                                    \
-        return (u##bits##s)(bias ? floor - ((floor < 0) & (fine * count != rest)) : floor);        \
+        u##bits##s floor = (rough + fine) ^ bias, inexact = (u##bits##s)(fine * count != rest);    \
+        return bias ? floor + (floor >> ((bits)-1) & inexact) : floor;                             \
     }                                                                                              \
     INLINE u##bits##s average_tally##bits(tally##bits x, uint##bits##_t bias)                      \
     {                                                                                              \
@@ -55,6 +55,11 @@ _Static_assert(FAB_KERNEL_OPERANDS == 8, "the operands' eighths must add up with
     DEFINE_WHOLE_AVERAGE(avg_u##bits, bits, 0)                                                     \
     DEFINE_WHOLE_AVERAGE(avg_i##bits, bits, (uint##bits##_t)INT##bits##_MIN)
 
+DEFINE_WHOLE_AVERAGES(8)
+DEFINE_WHOLE_AVERAGES(16)
+DEFINE_WHOLE_AVERAGES(32)
+DEFINE_WHOLE_AVERAGES(64)
+
 /* Up to 32 bits, partials are doubles. With FAB_AVERAGE_RANKS_MAX ranks their sum is exact, and no
  * quotient is so near the next integer that it rounds up to it. Elements convert through `word`. */
 #define CONVERT(x, type) __builtin_convertvector(x, VECTOR(type, LANES(8)))
@@ -63,13 +68,26 @@ _Static_assert(FAB_KERNEL_OPERANDS == 8, "the operands' eighths must add up with
     DEFINE_TREE(name##_tree, LANES(8), name##_packed, f64s, CONVERT(CONVERT(x, word), double),     \
                 a + b)                                                                             \
     DEFINE_KERNEL(name##_load, LANES(8), name##_tree, f64s, x)                                     \
-    DEFINE_STORE(name##_store, LANES(8), sum_f64_tree, name##_packed,                              \
+    DEFINE_STORE(name##_store, LANES(8), doubles_tree, name##_packed,                              \
                  CONVERT(CONVERT(x / average.divisor, word), type))
+
+DEFINE_TREE(doubles_tree, LANES(8), f64s, f64s, x, a + b)
+DEFINE_DOUBLE_PARTIALS(avg_i8, int8_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u8, uint8_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_i16, int16_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u16, uint16_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_i32, int32_t, int32_t)
+DEFINE_DOUBLE_PARTIALS(avg_u32, uint32_t, uint32_t)
 
 /* Those of 64 bits take 128, one at a time. */
 #define DEFINE_LONG_PARTIALS(name, type)                                                           \
     DEFINE_TREE(name##_tree, 1, type, __int128, x, a + b)                                          \
     DEFINE_KERNEL(name##_load, 1, name##_tree, __int128, x)                                        \
     DEFINE_STORE(name##_store, 1, sum_128_tree, type, x / (int64_t)average.divisor)
+
+DEFINE_TREE(sum_128_tree, 1, __int128, __int128, x, a + b)
+DEFINE_KERNEL(sum_128, 1, sum_128_tree, __int128, x)
+DEFINE_LONG_PARTIALS(avg_i64, int64_t)
+DEFINE_LONG_PARTIALS(avg_u64, uint64_t)
 
 #endif

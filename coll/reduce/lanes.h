@@ -1,5 +1,6 @@
 /* Vectors of the width that the including file chose: LANES(bytes) says how many elements of that
- * size one holds. A comparison gives a mask, all ones where it holds, even with a single lane. */
+ * size one holds. A comparison gives a mask, all ones where it holds, even with a single lane.
+ * Use a mask only for its bits: for AArch64, GCC 12 may subtract one of a single lane as +1. */
 #ifndef FAB_COLL_REDUCE_LANES_H
 #define FAB_COLL_REDUCE_LANES_H
 
@@ -18,19 +19,18 @@ typedef VECTOR(int64_t, LANES(8)) i64s;
 typedef VECTOR(float, LANES(4)) f32s;
 typedef VECTOR(double, LANES(8)) f64s;
 
-/* As many narrow floats as widen to one f32s. */
-typedef VECTOR(uint8_t, LANES(4)) packed8;
+/* As many elements as widen to one vector of twice their size. */
+typedef VECTOR(uint8_t, LANES(2)) packed8;
 typedef VECTOR(uint16_t, LANES(4)) packed16;
-typedef VECTOR(int16_t, LANES(4)) signed16;
 
 #define SPLAT(type, value)          ((type){0} + (value))
 #define SELECT(type, mask, yes, no) (((type)(mask) & (type)(yes)) | (~(type)(mask) & (type)(no)))
 
 /* What an instruction set must supply. The bits that packing drops from a low byte are zero. */
-INLINE i32s lesser_i32(i32s a, i32s b);
-INLINE i32s greater_i32(i32s a, i32s b);
-INLINE packed16 unpack_high8(packed8 x);
-INLINE packed8 pack_low8(u32s x);
+INLINE i16s lesser_i16(i16s a, i16s b);
+INLINE u16s extend_sign8(packed8 x);
+INLINE packed8 pack_low8(u16s x);
+INLINE u16s join16(const packed16 *parts);
 INLINE u32s unpack_high16(packed16 x);
 INLINE packed16 pack_high16(u32s x);
 INLINE f32s widen_f16(packed16 x);

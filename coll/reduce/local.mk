@@ -6,6 +6,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/bytes.h \
 	coll/reduce/float_mode.h \
 	coll/reduce/floats.h \
+	coll/reduce/fp8_floats.h \
 	coll/reduce/fp8_logs.h \
 	coll/reduce/fp8_pairs.h \
 	coll/reduce/fp8_products.h \

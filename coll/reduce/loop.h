@@ -125,4 +125,14 @@ INLINE void fetch_ahead(const void *const *operands, int count, size_t offset, s
         return name##_loop(fold, fold->operands, 1, 1, i, by);                                     \
     }
 
+/* The kernels of an operation that works on `wide` values: two from elements, and with STAGED also
+ * the one from partials, which `merge` has reduced. */
+#define DEFINE_WIDENING(name, lanes, packed, wide, enter, combine, leave)                          \
+    DEFINE_TREE(name##_tree, lanes, packed, wide, enter, combine)                                  \
+    DEFINE_KERNEL(name, lanes, name##_tree, packed, leave)                                         \
+    DEFINE_KERNEL(name##_load, lanes, name##_tree, wide, x)
+#define DEFINE_STAGED(name, lanes, packed, wide, merge, enter, combine, leave)                     \
+    DEFINE_WIDENING(name, lanes, packed, wide, enter, combine, leave)                              \
+    DEFINE_STORE(name##_store, lanes, merge##_tree, packed, leave)
+
 #endif

@@ -8,25 +8,24 @@
 
 #include <arm_neon.h>
 
-INLINE i32s lesser_i32(i32s a, i32s b)
+INLINE i16s lesser_i16(i16s a, i16s b)
 {
-    return (i32s)vminq_s32((int32x4_t)a, (int32x4_t)b);
+    return (i16s)vminq_s16((int16x8_t)a, (int16x8_t)b);
 }
 
-INLINE i32s greater_i32(i32s a, i32s b)
+INLINE u16s extend_sign8(packed8 x)
 {
-    return (i32s)vmaxq_s32((int32x4_t)a, (int32x4_t)b);
+    return (u16s)vmovl_s8((int8x8_t)x);
 }
 
-INLINE packed16 unpack_high8(packed8 x)
+INLINE packed8 pack_low8(u16s x)
 {
-    return (packed16)vget_low_u16(vshll_n_u8(vcreate_u8((uint32_t)x), 8));
+    return (packed8)vmovn_u16((uint16x8_t)x);
 }
 
-INLINE packed8 pack_low8(u32s x)
+INLINE u16s join16(const packed16 *parts)
 {
-    uint16x4_t words = vmovn_u32((uint32x4_t)x);
-    return (packed8)vget_lane_u32(vreinterpret_u32_u8(vmovn_u16(vcombine_u16(words, words))), 0);
+    return (u16s)vcombine_u16((uint16x4_t)parts[0], (uint16x4_t)parts[1]);
 }
 
 INLINE u32s unpack_high16(packed16 x)

@@ -3,6 +3,7 @@
 #define FAB_COLL_REDUCE_TABLE_H
 
 #include "coll/reduce/bf16_split.h"
+#include "coll/reduce/fp8_floats.h"
 #include "coll/reduce/fp8_pairs.h"
 #include "coll/reduce/integer_averages.h"
 
@@ -56,17 +57,10 @@ DEFINE_INTEGER(64)
 
 DEFINE_EXTREMES(e4m3, 8, E4M3_LARGEST, E4M3_NAN)
 DEFINE_EXTREMES(e5m2, 8, E5M2_INFINITY, E5M2_NAN)
-DEFINE_EXTREMES(f16, 16, 0x7c00, 0x7e00)
+DEFINE_EXTREMES(f16, 16, F16_INFINITY, F16_NAN)
 DEFINE_EXTREMES(bf16, 16, BF16_INFINITY, BF16_NAN)
 DEFINE_EXTREMES(f32, 32, F32_INFINITY, F32_NAN)
 DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
-
-/* The three kernels of an operation that works on `wide` values, and merges them as `merge`. */
-#define DEFINE_STAGED(name, lanes, packed, wide, merge, enter, combine, leave, leave_merged)       \
-    DEFINE_TREE(name##_tree, lanes, packed, wide, enter, combine)                                  \
-    DEFINE_KERNEL(name, lanes, name##_tree, packed, leave)                                         \
-    DEFINE_KERNEL(name##_load, lanes, name##_tree, wide, x)                                        \
-    DEFINE_STORE(name##_store, lanes, merge##_tree, packed, leave_merged)
 
 /* The average needs no clamp. In any order, a rounded sum of n values below a power of two stays
  * below n times that power, by enough that the quotient stays below it too. */
@@ -74,45 +68,25 @@ DEFINE_EXTREMES(f64, 64, F64_INFINITY, F64_NAN)
     DEFINE_PLAIN(sum_##name, bits, name##s, x, a + b, narrow_##name(x))                            \
     DEFINE_PLAIN(prod_##name, bits, name##s, x, (a * b), narrow_##name(x))                         \
     DEFINE_STAGED(avg_##name, LANES((bits) / 8), name##s, name##s, sum_##name,                     \
-                  (x * (scalar)average.scale), a + b, narrow_##name(x / (scalar)average.divisor),  \
-                  narrow_##name(x / (scalar)average.divisor))
+                  (x * (scalar)average.scale), a + b, narrow_##name(x / (scalar)average.divisor))
 
 DEFINE_WIDE_FLOAT(f32, 32, float)
 DEFINE_WIDE_FLOAT(f64, 64, double)
 
-DEFINE_WHOLE_AVERAGES(8)
-DEFINE_WHOLE_AVERAGES(16)
-DEFINE_WHOLE_AVERAGES(32)
-DEFINE_WHOLE_AVERAGES(64)
-
-DEFINE_DOUBLE_PARTIALS(avg_i8, int8_t, int32_t)
-DEFINE_DOUBLE_PARTIALS(avg_u8, uint8_t, int32_t)
-DEFINE_DOUBLE_PARTIALS(avg_i16, int16_t, int32_t)
-DEFINE_DOUBLE_PARTIALS(avg_u16, uint16_t, int32_t)
-DEFINE_DOUBLE_PARTIALS(avg_i32, int32_t, int32_t)
-DEFINE_DOUBLE_PARTIALS(avg_u32, uint32_t, uint32_t)
-
-DEFINE_TREE(sum_128_tree, 1, __int128, __int128, x, a + b)
-DEFINE_KERNEL(sum_128, 1, sum_128_tree, __int128, x)
-DEFINE_LONG_PARTIALS(avg_i64, int64_t)
-DEFINE_LONG_PARTIALS(avg_u64, uint64_t)
-
 /* Here the rounding errors of very many ranks could carry an average past the largest value. Those
  * of one kernel's few operands cannot. */
-#define DEFINE_NARROW_FLOAT(name, packed, largest)                                                 \
-    DEFINE_STAGED(sum_##name, LANES(4), packed, f32s, sum_f32, widen_##name(x), a + b,             \
-                  narrow_##name(x), narrow_##name(x))                                              \
-    DEFINE_STAGED(prod_##name, LANES(4), packed, f32s, prod_f32, widen_##name(x), (a * b),         \
-                  narrow_##name(x), narrow_##name(x))                                              \
-    DEFINE_STAGED(avg_##name, LANES(4), packed, f32s, sum_f32,                                     \
-                  widen_##name(x) * (float)average.scale, a + b,                                   \
-                  narrow_##name(x / (float)average.divisor),                                       \
-                  narrow_##name(clamp_finite(x / (float)average.divisor, largest)))
+#define DEFINE_FLOAT16(name, largest)                                                              \
+    DEFINE_STAGED(sum_##name, LANES(4), packed16, f32s, sum_f32, widen_##name(x), a + b,           \
+                  narrow_##name(x))                                                                \
+    DEFINE_STAGED(prod_##name, LANES(4), packed16, f32s, prod_f32, widen_##name(x), (a * b),       \
+                  narrow_##name(x))                                                                \
+    DEFINE_WIDENING(avg_##name, LANES(4), packed16, f32s, widen_##name(x) * (float)average.scale,  \
+                    a + b, narrow_##name(x / (float)average.divisor))                              \
+    DEFINE_STORE(avg_##name##_store, LANES(4), sum_f32_tree, packed16,                             \
+                 narrow_##name(clamp_finite(x / (float)average.divisor, largest)))
 
-DEFINE_NARROW_FLOAT(e4m3, packed8, 448.0F)
-DEFINE_NARROW_FLOAT(e5m2, packed8, 57344.0F)
-DEFINE_NARROW_FLOAT(f16, packed16, 65504.0F)
-DEFINE_NARROW_FLOAT(bf16, packed16, 0x1.fep127F)
+DEFINE_FLOAT16(f16, 65504.0F)
+DEFINE_FLOAT16(bf16, 0x1.fep127F)
 
 DEFINE_BF16_SPLIT(sum_bf16, split_bf16(x), +, x)
 DEFINE_BF16_SPLIT(prod_bf16, split_bf16(x), *, x)
