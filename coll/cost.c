@@ -58,12 +58,18 @@ static struct medium at_its_rate(struct medium medium, const struct fab_problem 
     return medium;
 }
 
+static uint64_t wire_users(const struct fab_problem *problem, struct fab_effort effort)
+{
+    bool alone = effort.neighbourly || problem->among_hosts || problem->layout->hosts == 1;
+    return alone ? 1 : problem->layout->most_local;
+}
+
 static fab_cost cost_in(const struct medium *medium, const struct fab_problem *problem,
-                        struct fab_effort effort, uint64_t ranks, uint64_t wire_users)
+                        struct fab_effort effort, uint64_t ranks)
 {
     if (effort.paced)
         effort.all_messages = 2 * messages_of_all(effort, ranks);
-    uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users);
+    uint64_t byte_ps = fab_max(medium->cpu_ps, medium->wire_ps * wire_users(problem, effort));
     fab_cost path = effort.hops * medium->hop_ns + effort.messages * medium->message_ns +
                     time_for(effort.bytes, byte_ps);
     if (problem->machine.crowding <= 1)
@@ -106,17 +112,25 @@ static fab_cost work_in_kernel(const struct fab_problem *problem, struct fab_eff
     return one_member * crowding;
 }
 
+/* The kernel's costs were fitted as ratios, and are longer than real times. A wire's is real, so it
+ * is stretched to match. */
+static fab_cost limit_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
+{
+    if (problem->machine.tcp_megabits >= VIRTUAL_MEGABITS)
+        return 0;
+    uint64_t byte_ps = at_its_rate(tcp_in_kernel, problem).wire_ps * wire_users(problem, effort);
+    return time_for(or_else(effort.port_bytes, effort.bytes), byte_ps * 7 / 4);
+}
+
 /* The cores and the wires work at once. The longest path counts besides, with both ends of each
  * message and some waiting for a core, since cores stand idle where few ranks have work. */
 static fab_cost cost_in_kernel(const struct fab_problem *problem, struct fab_effort effort)
 {
-    struct medium medium = problem->machine.tcp_megabits < VIRTUAL_MEGABITS
-                               ? at_its_rate(tcp_in_kernel, problem)
-                               : tcp_in_kernel;
+    const struct medium *medium = &tcp_in_kernel;
     uint64_t messages = or_else(effort.serial_messages, effort.messages);
     uint64_t bytes = or_else(effort.serial_bytes, effort.bytes) / fab_problem_columns(problem);
-    return fab_max(work_in_kernel(problem, effort), time_for(effort.bytes, medium.wire_ps)) +
-           messages * medium.message_ns * 5 / 2 + time_for(bytes, medium.cpu_ps) * 11 / 10;
+    return fab_max(work_in_kernel(problem, effort), limit_in_kernel(problem, effort)) +
+           messages * medium->message_ns * 5 / 2 + time_for(bytes, medium->cpu_ps) * 11 / 10;
 }
 
 /* Short of all, some do if a core is more crowded than any one host could make it. */
@@ -130,14 +144,12 @@ fab_cost fab_cost_on_links(const struct fab_problem *problem, struct fab_effort 
 {
     const struct fab_layout *layout = problem->layout;
     if (layout->hosts == 1 && problem->machine.shared_memory)
-        return cost_in(&shm, problem, effort, fab_problem_members(problem), 1);
+        return cost_in(&shm, problem, effort, fab_problem_members(problem));
     /* An aggregator's work is no rank's, so that sum would leave it out. */
     if (!problem->machine.verbs && hosts_share_kernel(problem) && problem->aggregation.trees == 0)
         return cost_in_kernel(problem, effort);
-    bool alone = effort.neighbourly || problem->among_hosts || layout->hosts == 1;
     struct medium medium = problem->machine.verbs ? verbs : at_its_rate(tcp, problem);
-    return cost_in(&medium, problem, effort, fab_problem_members(problem),
-                   alone ? 1 : layout->most_local);
+    return cost_in(&medium, problem, effort, fab_problem_members(problem));
 }
 
 fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort effort)
@@ -148,7 +160,7 @@ fab_cost fab_cost_on_board(const struct fab_problem *problem, struct fab_effort 
     /* Waits that only some ranks have are not hidden by the others' turns at a crowded core. */
     uint64_t turns =
         problem->machine.crowding > 1 ? effort.hops - or_else(effort.mean_hops, effort.hops) : 0;
-    return cost_in(&board, problem, effort, problem->layout->most_local, 1) + turns * SWITCH_NS;
+    return cost_in(&board, problem, effort, problem->layout->most_local) + turns * SWITCH_NS;
 }
 
 uint64_t fab_cost_total_bytes(const struct fab_problem *problem)

@@ -19,6 +19,9 @@ struct fab_effort {
     /* Where senders' cores stand in for the wire, messages to one rank overlap. These are left on
      * the longest path, if fewer than above. */
     uint64_t serial_messages, serial_bytes;
+    /* A limit on such a wire lets bursts through, and so holds back only what the busiest port
+     * carries in one direction. These are its bytes, if fewer than above. */
+    uint64_t port_bytes;
     /* Data flows between neighbours in host order, so one rank of a host uses the network. */
     bool neighbourly;
     bool one_way; /* nothing ever flows back along a link */

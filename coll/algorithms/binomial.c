@@ -124,6 +124,7 @@ static fab_cost cost_vector(const struct fab_problem *problem)
         .mean_hops = passes,
         .all_messages = passes * (members - 1),
         .mean_bytes = fab_cost_mean_in_tree(problem, passes * bytes),
+        .port_bytes = fab_cost_depth(problem) * bytes,
         .neighbourly = true,
     };
     return fab_cost_on_links(problem, effort);

@@ -182,6 +182,7 @@ static fab_cost cost(const struct fab_problem *problem)
         .mean_bytes = fab_cost_mean_in_tree(problem, passes * bytes),
         .serial_messages = passes * (5 * depth + 4 * slices) / 4,
         .serial_bytes = passes * bytes,
+        .port_bytes = passes * bytes + fab_min(bytes, CHUNK_BYTES),
         .neighbourly = true,
     };
     return fab_cost_on_links(problem, effort);

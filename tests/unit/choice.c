@@ -75,7 +75,8 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         {7, 10000, 1 << 21, "halving"},  {7, 10000, 330000, "halving"},
         {5, 10000, 1 << 20, "halving"},  {8, 10000, 170000, "halving"},
         {7, 10000, 1 << 22, "ring"},     {7, 10000, 1 << 16, "tree"},
-        {10, 10000, 1 << 16, "tree"},
+        {10, 10000, 1 << 16, "tree"},    {8, 1000, 1 << 14, "halving"},
+        {4, 3000, 46336, "halving"},     {10, 1000, 11696, "tree"},
     };
     for (size_t i = 0; i < FAB_LENGTH(cases); i++) {
         struct fab_problem problem = allreduce(cases[i].hosts, 1, cases[i].bytes);
@@ -84,6 +85,15 @@ TEST(hosts_that_share_cores_weigh_packets_against_the_rate)
         problem.machine.tcp_megabits = cases[i].megabits;
         assert_string_equal(chosen(problem, "auto"), cases[i].algorithm);
     }
+}
+
+TEST(a_limited_wire_carries_the_blocks_of_all_its_ranks)
+{
+    struct fab_problem problem = allreduce(2, 4, 4668);
+    problem.collective = FAB_ALLTOALL;
+    problem.machine =
+        (struct fab_machine){true, false, 4, 1, .one_kernel = true, .tcp_megabits = 1000};
+    assert_string_not_equal(chosen(problem, "auto"), "bruck");
 }
 
 TEST(hosts_of_several_ranks_that_share_cores_gather_on_the_board)
@@ -236,6 +246,7 @@ int main(void)
         cmocka_unit_test(a_forced_algorithm_gives_way_only_where_it_cannot_serve),
         cmocka_unit_test(a_few_crowded_ranks_save_the_turn_that_a_leader_takes),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
+        cmocka_unit_test(a_limited_wire_carries_the_blocks_of_all_its_ranks),
         cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
         cmocka_unit_test(a_long_alltoall_keeps_to_columns_only_where_they_keep_to_a_core),
         cmocka_unit_test(hosts_on_one_machine_pay_for_each_packet_however_few_they_are),
