@@ -52,6 +52,11 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)_mm256_cvtps_ph((__m256)x, _MM_FROUND_TO_NEAREST_INT);
 }
 
+INLINE packed16 cut_to_f16(f32s x)
+{
+    return (packed16)_mm256_cvtps_ph((__m256)x, _MM_FROUND_TO_ZERO);
+}
+
 /* clang-format off */
 #define ROW(n)     {[0 ... LANES(1) - 1] = (n)}
 /* clang-format on */
@@ -127,6 +132,11 @@ INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no)
 INLINE bool any_negative_i8(i8s x)
 {
     return _mm256_movemask_epi8((__m256i)x) != 0;
+}
+
+INLINE i16s even_times_128(i8s x)
+{
+    return (i16s)_mm256_maddubs_epi16((__m256i)SPLAT(u16s, 128), (__m256i)x);
 }
 
 const struct fab_isa fab_isa_avx2 = {"avx2", &kernels, NULL};

@@ -51,6 +51,11 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)_mm512_cvtps_ph((__m512)x, _MM_FROUND_TO_NEAREST_INT);
 }
 
+INLINE packed16 cut_to_f16(f32s x)
+{
+    return (packed16)_mm512_cvtps_ph((__m512)x, _MM_FROUND_TO_ZERO);
+}
+
 INLINE i8s table_i8(const byte_table table)
 {
     return (i8s)_mm512_broadcast_i32x4(_mm_loadu_si128((const void *)table));
@@ -89,6 +94,11 @@ INLINE i8s mean_u8(i8s a, i8s b)
 INLINE bool any_negative_i8(i8s x)
 {
     return _mm512_movepi8_mask((__m512i)x) != 0;
+}
+
+INLINE i16s even_times_128(i8s x)
+{
+    return (i16s)_mm512_maddubs_epi16((__m512i)SPLAT(u16s, 128), (__m512i)x);
 }
 
 const struct fab_isa fab_isa_avx512 = {"avx512", &kernels, &fab_isa_avx2};

@@ -25,6 +25,7 @@ INLINE i8s mean_u8(i8s a, i8s b);
 INLINE i8s signed_as_i8(i8s sign, i8s x);
 INLINE i8s if_negative_i8(i8s test, i8s yes, i8s no);
 INLINE bool any_negative_i8(i8s x);
+INLINE i16s even_times_128(i8s x);
 
 /* Gives x. Where registers are few, it also keeps the compiler from moving what computes x. */
 INLINE i8s in_order(i8s x);

@@ -24,9 +24,27 @@ typedef struct {
 
 DEFINE_BY_PARTS(add_floats, x + other.parts[part], floats other)
 DEFINE_BY_PARTS(multiply_floats, (x * other.parts[part]), floats other)
-DEFINE_BY_PARTS(scale_floats, (x * (float)factor), double factor)
-DEFINE_BY_PARTS(divide_floats, divisor == 1 ? x : x / (float)divisor, double divisor)
+DEFINE_BY_PARTS(scale_floats, (x * factor), float factor)
+DEFINE_BY_PARTS(divide_floats, x / divisor, float divisor)
 DEFINE_BY_PARTS(clamp_floats, clamp_finite(x, largest), float largest)
+
+/* One step takes a sum to its average: for a power of two of ranks, a multiplication. */
+struct share {
+    bool divides;
+    float by;
+};
+
+INLINE struct share share_of(struct fab_average average)
+{
+    unsigned ranks = (unsigned)(average.divisor / average.scale);
+    bool divides = (ranks & (ranks - 1)) != 0;
+    return (struct share){divides, divides ? (float)ranks : (float)average.scale};
+}
+
+INLINE floats average_floats(floats sum, struct share share)
+{
+    return share.divides ? divide_floats(sum, share.by) : scale_floats(sum, share.by);
+}
 
 INLINE floats widen_f16s(u16s bits)
 {
@@ -40,15 +58,14 @@ INLINE floats widen_f16s(u16s bits)
     return x;
 }
 
-/* Rounding twice could make a tie of what was none. So this keeps five bits of mantissa, the last
- * of them set if any more were, and an f16 holds those exactly wherever fp8 tells values apart. */
+/* Rounding twice could make a tie of what was none. So this rounds toward zero, and sets the last
+ * bit kept if any after it were set. An f16 holds that bit wherever fp8 tells values apart. */
 INLINE u16s f16s_to_odd(floats x)
 {
-    const uint32_t lost = (1U << (F32_MANTISSA_BITS - 5)) - 1;
     packed16 parts[PARTS];
     FOR_EACH_STEP (part, PARTS) {
         u32s bits = (u32s)x.parts[part];
-        parts[part] = round_f16((f32s)((bits | ((bits & lost) + lost)) & ~lost));
+        parts[part] = cut_to_f16((f32s)(bits | ((bits + LAST_KEPT_BIT - 1) & LAST_KEPT_BIT)));
     }
     return join16(parts);
 }
@@ -100,11 +117,11 @@ INLINE packed8 narrow_e4m3(floats x)
     DEFINE_KERNEL(sum_##name##_load, LANES(2), name##_sum, floats, scale_floats(x, unit))          \
     DEFINE_STORE(sum_##name##_store, LANES(2), floats_tree, packed8, store_##name(x))              \
     DEFINE_KERNEL(avg_##name, LANES(2), name##_sum, packed8,                                       \
-                  narrow_##name(divide_floats(scale_floats(x, average.scale), average.divisor)))   \
+                  narrow_##name(average_floats(x, share_of(average))))                             \
     DEFINE_KERNEL(avg_##name##_load, LANES(2), name##_sum, floats,                                 \
-                  scale_floats(x, (unit)*average.scale))                                           \
+                  scale_floats(x, (unit) * (float)average.scale))                                  \
     DEFINE_STORE(avg_##name##_store, LANES(2), floats_tree, packed8,                               \
-                 store_##name(keep_finite(divide_floats(x, average.divisor))))                     \
+                 store_##name(keep_finite(divide_floats(x, (float)average.divisor))))              \
     DEFINE_STAGED(prod_##name, LANES(2), packed8, floats, floats,                                  \
                   scale_floats(widen_##name(x), unit), multiply_floats(a, b), store_##name(x))
 

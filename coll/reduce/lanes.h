@@ -36,4 +36,8 @@ INLINE packed16 pack_high16(u32s x);
 INLINE f32s widen_f16(packed16 x);
 INLINE packed16 round_f16(f32s x);
 
+/* This rounds toward zero, and may drop what follows the first five bits of mantissa. */
+enum { LAST_KEPT_BIT = 1 << 18 };
+INLINE packed16 cut_to_f16(f32s x);
+
 #endif

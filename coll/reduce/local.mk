@@ -10,6 +10,7 @@ coll_reduce_libreduce_la_SOURCES = \
 	coll/reduce/fp8_logs.h \
 	coll/reduce/fp8_pairs.h \
 	coll/reduce/fp8_products.h \
+	coll/reduce/fp8_split.h \
 	coll/reduce/fp8_sums.h \
 	coll/reduce/fold.c \
 	coll/reduce/integer_averages.h \

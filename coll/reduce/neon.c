@@ -48,6 +48,12 @@ INLINE packed16 round_f16(f32s x)
     return (packed16)vcvt_f16_f32((float32x4_t)x);
 }
 
+/* What is left is exact in an f16, or too small or too large to matter. */
+INLINE packed16 cut_to_f16(f32s x)
+{
+    return round_f16((f32s)((u32s)x & -LAST_KEPT_BIT));
+}
+
 INLINE i8s table_i8(const byte_table table)
 {
     return (i8s)vld1q_s8(table);
@@ -86,6 +92,11 @@ INLINE i8s mean_u8(i8s a, i8s b)
 INLINE bool any_negative_i8(i8s x)
 {
     return vminvq_s8((int8x16_t)x) < 0;
+}
+
+INLINE i16s even_times_128(i8s x)
+{
+    return (i16s)((u16s)x << 8) >> 1;
 }
 
 const struct fab_isa fab_isa_neon = {"neon", &kernels, NULL};

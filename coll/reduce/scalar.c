@@ -66,4 +66,9 @@ INLINE packed16 round_f16(f32s x)
     return (packed16){(uint16_t)(fab_min(code[0], F16_INFINITY) | (((u32s)x)[0] >> 16 & 0x8000))};
 }
 
+INLINE packed16 cut_to_f16(f32s x)
+{
+    return round_f16((f32s)((u32s)x & -LAST_KEPT_BIT));
+}
+
 const struct fab_isa fab_isa_scalar = {"scalar", &kernels, NULL};

@@ -5,6 +5,7 @@
 #include "coll/reduce/bf16_split.h"
 #include "coll/reduce/fp8_floats.h"
 #include "coll/reduce/fp8_pairs.h"
+#include "coll/reduce/fp8_split.h"
 #include "coll/reduce/integer_averages.h"
 
 /* An operation whose values are as wide as its elements needs one kernel for all stages. */
@@ -92,16 +93,18 @@ DEFINE_BF16_SPLIT(sum_bf16, split_bf16(x), +, x)
 DEFINE_BF16_SPLIT(prod_bf16, split_bf16(x), *, x)
 DEFINE_BF16_SPLIT(avg_bf16, scale_split(split_bf16(x), average), +, divide_split(x, average))
 
-DEFINE_FP8_PAIRS(sum_e4m3, add_e4m3(a, b))
-DEFINE_FP8_PAIRS(sum_e5m2, add_e5m2(a, b))
-DEFINE_FP8_PAIRS(prod_e4m3, multiply_fp8(&e4m3_products, a, b))
-DEFINE_FP8_PAIRS(prod_e5m2, multiply_fp8(&e5m2_products, a, b))
+DEFINE_FP8_PAIRS(sum_e4m3, sum_e4m3_split, add_e4m3(a, b))
+DEFINE_FP8_PAIRS(sum_e5m2, sum_e5m2_split, add_e5m2(a, b))
+DEFINE_FP8_PAIRS(prod_e4m3, prod_e4m3, multiply_fp8(&e4m3_products, a, b))
+DEFINE_FP8_PAIRS(prod_e5m2, prod_e5m2, multiply_fp8(&e5m2_products, a, b))
 
 /* Those shortcuts work on vectors, so the scalar kernels have none. */
 #if LANES(1) > 1
 #define WITH_SHORTCUT(name) name##_any
+#define SPLIT(name)         name##_split
 #else
 #define WITH_SHORTCUT(name) name
+#define SPLIT(name)         name
 #endif
 
 /* clang-format off */
@@ -133,8 +136,8 @@ static fab_kernel_table kernels = {
     [FAB_I16] = INTEGER_ROW(i, 16, sum_f64), [FAB_U16] = INTEGER_ROW(u, 16, sum_f64),
     [FAB_I32] = INTEGER_ROW(i, 32, sum_f64), [FAB_U32] = INTEGER_ROW(u, 32, sum_f64),
     [FAB_I64] = INTEGER_ROW(i, 64, sum_128), [FAB_U64] = INTEGER_ROW(u, 64, sum_128),
-    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT, AS_IT_IS),
-    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT, AS_IT_IS),
+    [FAB_F8E4M3] = NARROW_FLOAT_ROW(e4m3, WITH_SHORTCUT, SPLIT),
+    [FAB_F8E5M2] = NARROW_FLOAT_ROW(e5m2, WITH_SHORTCUT, SPLIT),
     [FAB_F16] = NARROW_FLOAT_ROW(f16, AS_IT_IS, AS_IT_IS),
     [FAB_BF16] = NARROW_FLOAT_ROW(bf16, WITH_SHORTCUT, WITH_SHORTCUT),
     [FAB_F32] = WIDE_FLOAT_ROW(f32),       [FAB_F64] = WIDE_FLOAT_ROW(f64),

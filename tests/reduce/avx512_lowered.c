@@ -31,12 +31,13 @@
 #define _mm512_movepi8_mask(x)                                                                     \
     ((uint32_t)_mm256_movemask_epi8(HALF(x, 0)) |                                                  \
      (uint64_t)(uint32_t)_mm256_movemask_epi8(HALF(x, 4)) << 32)
-#define _mm512_shuffle_epi8(a, b) BY_HALVES(_mm256_shuffle_epi8, a, b)
-#define _mm512_min_epi8(a, b)     BY_HALVES(_mm256_min_epi8, a, b)
-#define _mm512_max_epi8(a, b)     BY_HALVES(_mm256_max_epi8, a, b)
-#define _mm512_adds_epi8(a, b)    BY_HALVES(_mm256_adds_epi8, a, b)
-#define _mm512_subs_epi8(a, b)    BY_HALVES(_mm256_subs_epi8, a, b)
-#define _mm512_avg_epu8(a, b)     BY_HALVES(_mm256_avg_epu8, a, b)
+#define _mm512_shuffle_epi8(a, b)  BY_HALVES(_mm256_shuffle_epi8, a, b)
+#define _mm512_min_epi8(a, b)      BY_HALVES(_mm256_min_epi8, a, b)
+#define _mm512_max_epi8(a, b)      BY_HALVES(_mm256_max_epi8, a, b)
+#define _mm512_adds_epi8(a, b)     BY_HALVES(_mm256_adds_epi8, a, b)
+#define _mm512_subs_epi8(a, b)     BY_HALVES(_mm256_subs_epi8, a, b)
+#define _mm512_maddubs_epi16(a, b) BY_HALVES(_mm256_maddubs_epi16, a, b)
+#define _mm512_avg_epu8(a, b)      BY_HALVES(_mm256_avg_epu8, a, b)
 
 #define _mm512_cvtph_ps(x)                                                                         \
     __builtin_shufflevector(_mm256_cvtph_ps(_mm256_extracti128_si256(x, 0)),                       \

@@ -197,6 +197,19 @@ static void check_every_code(fab_dtype dtype, fab_op op)
     check_in_place(job);
 }
 
+/* Operands below each power of two in turn, so that every binade has its ties and near misses. */
+static void check_several_fp8(fab_dtype dtype, fab_op op)
+{
+    for (int ranks = 3; ranks <= FAB_KERNEL_OPERANDS; ranks++) {
+        struct job job = make_job(dtype, op, ranks, 4096);
+        for (int rank = 0; rank < ranks; rank++)
+            for (size_t i = 0; i < job.count; i++)
+                set_code(job.operands[rank], i, dtype,
+                         random_below(&state, 2) << 7 | random_below(&state, 4 + i / 128 * 4));
+        check_in_place(job);
+    }
+}
+
 /* Widens every code. Narrows it, the midpoint to the next, and the floats beside that midpoint. */
 static void check_conversions(fab_dtype dtype)
 {
@@ -333,6 +346,8 @@ static void check_type(fab_dtype dtype)
         check_random(dtype, op);
         if (narrow)
             check_every_code(dtype, op);
+        if (narrow && fab_dtype_size(dtype) == 1)
+            check_several_fp8(dtype, op);
         if (is_float(dtype))
             check_in_odd_float_mode(random_job(dtype, op, 2, 4095));
     }
