@@ -113,6 +113,21 @@ no_path_names_the_host_and_rails() {
 }
 test_no_path_names_the_host_and_rails() { in_netlab 2 2 400mbit no_path_names_the_host_and_rails; }
 
+# Rank 0 sees rank 1's process, which gives up and exits long before rank 0 would.
+a_cut_off_rank_does_not_blame_those_that_left() {
+    # shellcheck disable=SC2016 # for the rank's shell to expand
+    begin_job $MIB --host h1,h2,h3 --keep-going -x FABCOLL_DEVICES=eth0 \
+        sh -c 'FABCOLL_PATH_TIMEOUT=$((RANK == 0 ? 15 : 2)) exec "$@" 2>"err.$RANK"' rank
+    drop_silently h1 0
+    await_job
+    expect_match err.0 'rank 0 on h1 was lost .*cut off from all others \(rank 1 on h2 did not answer'
+    expect_match err.1 'rank 0 on h1 was lost'
+}
+
+test_a_cut_off_rank_does_not_blame_those_that_left() {
+    in_netlab 3 1 400mbit a_cut_off_rank_does_not_blame_those_that_left
+}
+
 a_rail_that_drops_long_packets_is_never_used() {
     "$LAB/on" sw ip link set h2-1 mtu 1500
     "$LAB/on" sw ip link set h1-1 mtu 1500

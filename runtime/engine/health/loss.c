@@ -18,14 +18,47 @@ static void conclude(struct fab_cause *cause)
     snprintf(cause->sentence, sizeof cause->sentence, "%s", fab_last_error());
 }
 
+static bool may_be_a_reaction(struct fab_process_fate fate)
+{
+    return fate.state != FAB_PROCESS_KILLED || fate.number == SIGABRT;
+}
+
 /* A rank that leaves soon after a failure elsewhere is most likely reacting to that. */
 static void put_root_first(fab_comm *comm, struct fab_process_fate fate, int64_t now)
 {
     const struct fab_cause *root = fab_verdict_find_root(comm->engine, now);
-    bool own_doing = fate.state == FAB_PROCESS_KILLED && fate.number != SIGABRT;
     bool same_news = root && root->blame == FAB_BLAME_LOST && root->culprit == comm->cause.culprit;
-    if (root && !own_doing && !same_news)
+    if (root && may_be_a_reaction(fate) && !same_news)
         fab_error_set("%.300s; then %s", root->sentence, fab_last_error());
+}
+
+static void blame_own_host(fab_comm *comm, const char *evidence)
+{
+    struct fab_engine *engine = comm->engine;
+    comm->cause.blame = FAB_BLAME_ISOLATED;
+    comm->cause.culprit = engine->net.rank;
+    fab_error_set("%s was lost during %s: its host is cut off from all others (%s)",
+                  fab_contact_name(engine, engine->net.rank).text, comm->inquest.during.text,
+                  evidence);
+    conclude(&comm->cause);
+}
+
+/* Containers on one machine see each other's processes across a cut. The far side may give up and
+ * leave before this one has given up on it. */
+static bool left_from_beyond_a_cut(const fab_comm *comm, int rank, int64_t now)
+{
+    const struct fab_engine *engine = comm->engine;
+    struct fab_process_fate fate = engine->health.contacts[rank].fate;
+    if (fate.state < FAB_PROCESS_ENDED || !may_be_a_reaction(fate) ||
+        fab_contacts_share_host(engine, rank, engine->net.rank) ||
+        fab_contact_overdue(engine, rank, now) <= fab_patience(engine))
+        return false;
+    int outsiders[FAB_BENCH_HOSTS];
+    int count = fab_bench_find_outsiders(comm, rank, outsiders, FAB_BENCH_HOSTS);
+    for (int i = 0; i < count; i++)
+        if (!fab_contact_is_absent(engine, outsiders[i], now))
+            return false;
+    return count > 0;
 }
 
 static bool ask_how_it_ended(fab_comm *comm, int64_t now)
@@ -38,6 +71,14 @@ static bool ask_how_it_ended(fab_comm *comm, int64_t now)
     if (contact->fate.state < FAB_PROCESS_ENDED && now >= inquest->next_step) {
         fab_keeper_consult(engine, rank);
         inquest->next_step = now + period / 2;
+    }
+
+    if (left_from_beyond_a_cut(comm, rank, inquest->opened_at)) {
+        char evidence[sizeof(struct fab_phrase) + 64];
+        snprintf(evidence, sizeof evidence, "%s did not answer, and has since ended",
+                 fab_contact_name(engine, rank).text);
+        blame_own_host(comm, evidence);
+        return true;
     }
 
     struct fab_process_fate fate = contact->fate;
@@ -82,12 +123,7 @@ static bool ask_who_is_cut_off(fab_comm *comm, int64_t now)
     if (count == 0 || absent < count)
         return count == 0;
 
-    comm->cause.blame = FAB_BLAME_ISOLATED;
-    comm->cause.culprit = engine->net.rank;
-    fab_error_set("%s was lost during %s: its host is cut off from all others",
-                  fab_contact_name(engine, engine->net.rank).text, comm->inquest.during.text);
-    fab_error_set("%s (%s)", fab_last_error(), peer->fate);
-    conclude(&comm->cause);
+    blame_own_host(comm, peer->fate);
     return true;
 }
 
