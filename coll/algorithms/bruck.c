@@ -69,6 +69,15 @@ static void build_alltoall(const struct fab_task *task)
     fab_add_move(task, size, fab_local(fab_each_segment(task, me, -1), by_distance, task->out));
 }
 
+/* In an AlltoAll, a block moves once for each bit that is set in its distance. */
+static uint64_t count_moves(uint64_t members)
+{
+    uint64_t moves = 0;
+    for (uint64_t bit = 1; bit < members; bit *= 2)
+        moves += members / (2 * bit) * bit + (members & bit ? members % bit : 0);
+    return moves;
+}
+
 static fab_cost cost(const struct fab_problem *problem)
 {
     /* Among hosts a segment is several blocks, which the packing does not allow for. */
@@ -76,8 +85,9 @@ static fab_cost cost(const struct fab_problem *problem)
         return FAB_COST_NEVER;
 
     uint64_t rounds = fab_cost_depth(problem), total = fab_cost_total_bytes(problem);
-    uint64_t bytes = problem->collective == FAB_ALLTOALL ? rounds * total / 2 + total / 8
-                                                         : total - fab_cost_share_bytes(problem);
+    uint64_t share = fab_cost_share_bytes(problem), bytes = total - share;
+    if (problem->collective == FAB_ALLTOALL)
+        bytes = count_moves(fab_problem_members(problem)) * share + total / 8;
     return fab_cost_on_links(problem,
                              (struct fab_effort){rounds, rounds, .bytes = bytes + bytes / 32});
 }

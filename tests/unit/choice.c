@@ -96,6 +96,14 @@ TEST(a_limited_wire_carries_the_blocks_of_all_its_ranks)
     assert_string_not_equal(chosen(problem, "auto"), "bruck");
 }
 
+TEST(bruck_pays_only_for_the_blocks_of_a_short_last_round)
+{
+    struct fab_problem problem = allreduce(5, 1, 3344);
+    problem.collective = FAB_ALLTOALL;
+    problem.machine = (struct fab_machine){true, false, 3, 1, .one_kernel = true};
+    assert_string_equal(chosen(problem, "auto"), "bruck");
+}
+
 TEST(hosts_of_several_ranks_that_share_cores_gather_on_the_board)
 {
     struct fab_problem problem = allreduce(4, 2, 100000);
@@ -247,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_few_crowded_ranks_save_the_turn_that_a_leader_takes),
         cmocka_unit_test(hosts_that_share_cores_weigh_packets_against_the_rate),
         cmocka_unit_test(a_limited_wire_carries_the_blocks_of_all_its_ranks),
+        cmocka_unit_test(bruck_pays_only_for_the_blocks_of_a_short_last_round),
         cmocka_unit_test(hosts_of_several_ranks_that_share_cores_gather_on_the_board),
         cmocka_unit_test(a_long_alltoall_keeps_to_columns_only_where_they_keep_to_a_core),
         cmocka_unit_test(hosts_on_one_machine_pay_for_each_packet_however_few_they_are),
