@@ -3,6 +3,7 @@
 #include "base/process_stat.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -20,6 +21,12 @@ struct exit_query {
 
 #define QUERY_IOCTL _IOWR(0xff, 11, struct exit_query)
 enum { QUERY_EXIT = 1 << 3 };
+
+bool fab_process_may_have_quit(struct fab_process_fate fate)
+{
+    return fate.state == FAB_PROCESS_KILLED ? fate.number == SIGABRT
+                                            : fate.state >= FAB_PROCESS_ENDED;
+}
 
 uint64_t fab_process_space(void)
 {

@@ -20,6 +20,9 @@ struct fab_process_fate {
     int32_t state, number;
 };
 
+/* Whether it has ended, and not by a signal other than that of abort(). */
+bool fab_process_may_have_quit(struct fab_process_fate fate);
+
 /* On one machine, equal where process ids mean the same. 0 if unknown. */
 uint64_t fab_process_space(void);
 

@@ -1,4 +1,5 @@
-check_PROGRAMS += tests/links/confined tests/links/steady
+check_PROGRAMS += tests/links/confined tests/links/relay tests/links/steady
+tests_links_relay_LDADD = $(trial_libraries)
 tests_links_steady_LDADD = $(trial_libraries)
 
 links_tests = tests/links/networks.sh tests/links/one-host.sh tests/links/rails.sh \

@@ -128,6 +128,25 @@ test_a_cut_off_rank_does_not_blame_those_that_left() {
     in_netlab 3 1 400mbit a_cut_off_rank_does_not_blame_those_that_left
 }
 
+# Rank 2 waits for rank 1, and meanwhile sees rank 0 exit. That does not make the sides equal.
+a_cut_off_rank_counts_those_that_left() {
+    # shellcheck disable=SC2016 # for the rank's shell to expand
+    timeout -k 5 120 fabrun --rsh "$LAB/on" --host h1,h2,h3 --keep-going -x FABCOLL_DEVICES=eth0 \
+        sh -c 'FABCOLL_PATH_TIMEOUT=$((RANK == 2 ? 3 : 2)) exec "$0"' "$BUILD/tests/links/relay" >out 2>err &
+    job=$!
+    run_on_until grep -qs going out
+    drop_silently h3 0
+    await_job
+    expect_status 0
+    expect_match out '^2 heard: rank 2 on h3 was lost .*cut off from all others'
+    expect_equal "$(grep -E 'goes on|refused' out | sort | paste -sd,)" \
+        "0 goes on among 2,1 goes on among 2,2 is refused"
+}
+
+test_a_cut_off_rank_counts_those_that_left() {
+    in_netlab 3 1 400mbit a_cut_off_rank_counts_those_that_left
+}
+
 a_rail_that_drops_long_packets_is_never_used() {
     "$LAB/on" sw ip link set h2-1 mtu 1500
     "$LAB/on" sw ip link set h1-1 mtu 1500

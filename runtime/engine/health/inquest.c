@@ -58,7 +58,8 @@ int fab_bench_find_outsiders(const fab_comm *comm, int apart, int *ranks, int mo
         if (!fab_contacts_share_host(engine, rank, engine->net.rank) &&
             !fab_contacts_share_host(engine, rank, apart) &&
             (!fab_contact_is_lost(engine, rank) ||
-             fab_contact_is_lost_by(engine, rank, FAB_LOSS_UNREACHABLE)))
+             fab_contact_is_lost_by(engine, rank, FAB_LOSS_UNREACHABLE) ||
+             fab_contact_left_unheard(engine, rank)))
             ranks[count++] = rank;
     }
     return count;

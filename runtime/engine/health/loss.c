@@ -4,7 +4,6 @@
 #include "runtime/engine/health/keeper.h"
 #include "runtime/engine/health/verdict.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 /* In periods. A process closes its sockets a moment before its keeper can tell how it ended. */
@@ -18,17 +17,13 @@ static void conclude(struct fab_cause *cause)
     snprintf(cause->sentence, sizeof cause->sentence, "%s", fab_last_error());
 }
 
-static bool may_be_a_reaction(struct fab_process_fate fate)
-{
-    return fate.state != FAB_PROCESS_KILLED || fate.number == SIGABRT;
-}
-
 /* A rank that leaves soon after a failure elsewhere is most likely reacting to that. */
 static void put_root_first(fab_comm *comm, struct fab_process_fate fate, int64_t now)
 {
     const struct fab_cause *root = fab_verdict_find_root(comm->engine, now);
+    bool own_doing = fate.state == FAB_PROCESS_KILLED && !fab_process_may_have_quit(fate);
     bool same_news = root && root->blame == FAB_BLAME_LOST && root->culprit == comm->cause.culprit;
-    if (root && may_be_a_reaction(fate) && !same_news)
+    if (root && !own_doing && !same_news)
         fab_error_set("%.300s; then %s", root->sentence, fab_last_error());
 }
 
@@ -43,15 +38,10 @@ static void blame_own_host(fab_comm *comm, const char *evidence)
     conclude(&comm->cause);
 }
 
-/* Containers on one machine see each other's processes across a cut. The far side may give up and
- * leave before this one has given up on it. */
 static bool left_from_beyond_a_cut(const fab_comm *comm, int rank, int64_t now)
 {
     const struct fab_engine *engine = comm->engine;
-    struct fab_process_fate fate = engine->health.contacts[rank].fate;
-    if (fate.state < FAB_PROCESS_ENDED || !may_be_a_reaction(fate) ||
-        fab_contacts_share_host(engine, rank, engine->net.rank) ||
-        fab_contact_overdue(engine, rank, now) <= fab_patience(engine))
+    if (!fab_contact_left_unheard(engine, rank))
         return false;
     int outsiders[FAB_BENCH_HOSTS];
     int count = fab_bench_find_outsiders(comm, rank, outsiders, FAB_BENCH_HOSTS);

@@ -76,6 +76,15 @@ bool fab_contact_is_silent(const struct fab_engine *engine, int rank, int64_t no
            fab_contact_overdue(engine, rank, now) > fab_patience(engine);
 }
 
+bool fab_contact_left_unheard(const struct fab_engine *engine, int rank)
+{
+    return fab_contact_is_lost_by(engine, rank, FAB_LOSS_ENDED) &&
+           fab_process_may_have_quit(engine->health.contacts[rank].fate) &&
+           !fab_contacts_share_host(engine, rank, engine->net.rank) &&
+           fab_contact_overdue(engine, rank, engine->net.peers[rank]->lost_at) >
+               fab_patience(engine);
+}
+
 void fab_contacts_excuse(struct fab_engine *engine, int64_t pause)
 {
     int64_t now = fab_clock_now();

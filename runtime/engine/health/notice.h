@@ -120,6 +120,10 @@ static inline bool fab_contacts_share_host(const struct fab_engine *engine, int 
     return host_of[one] == host_of[other];
 }
 
+/* Containers on one machine see each other's processes across a cut, and the far side may give up
+ * and leave first. Such a rank was on another host, and had long been silent when it left. */
+bool fab_contact_left_unheard(const struct fab_engine *engine, int rank);
+
 /* "rank 2 on h3" */
 struct fab_phrase fab_contact_name(struct fab_engine *engine, int rank);
 

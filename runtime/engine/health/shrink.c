@@ -105,9 +105,12 @@ static bool is_outnumbered(const struct fab_agreement *agreement)
 {
     const fab_comm *comm = agreement->comm;
     int lead = 0;
-    for (int rank = 0; rank < comm->size; rank++)
-        if (!fab_contact_is_lost_by(comm->engine, comm->members[rank], FAB_LOSS_ENDED))
+    for (int rank = 0; rank < comm->size; rank++) {
+        if (fab_contact_left_unheard(comm->engine, comm->members[rank]))
+            lead--;
+        else if (!fab_contact_is_lost_by(comm->engine, comm->members[rank], FAB_LOSS_ENDED))
             lead += agreement->severed[comm->layout.host_of[rank]] ? -1 : 1;
+    }
     return lead < 0;
 }
 
