@@ -21,13 +21,18 @@ static void build_allgather(const struct fab_task *task)
     }
 }
 
+/* The blocks whose distance has `bit` set, and which so move in its round. */
+static int count_moving(int members, int bit)
+{
+    return members / (2 * bit) * bit + (members & bit ? members % bit : 0);
+}
+
 /* Copies the blocks whose distance has `bit` set between `work` and consecutive slots of `parcel`.
  * They come in runs of `bit`, and the last run may be short. Returns their number. */
 static int add_packing(const struct fab_task *task, int bit, struct fab_area work,
                        struct fab_area parcel, bool unpack)
 {
-    int runs = task->size / (2 * bit), beyond = task->size % (2 * bit) - bit;
-    int rest = beyond > 0 ? beyond : 0;
+    int moving = count_moving(task->size, bit), runs = moving / bit, rest = moving % bit;
     parcel.packed = true;
     parcel.row_slots = bit;
     parcel.row.modulus = runs + 1;
@@ -40,7 +45,7 @@ static int add_packing(const struct fab_task *task, int bit, struct fab_area wor
         fab_add_move(task, part ? 1 : runs,
                      unpack ? fab_local(span, rows, work) : fab_local(span, work, rows));
     }
-    return runs * bit + rest;
+    return moving;
 }
 
 static void build_alltoall(const struct fab_task *task)
@@ -69,12 +74,11 @@ static void build_alltoall(const struct fab_task *task)
     fab_add_move(task, size, fab_local(fab_each_segment(task, me, -1), by_distance, task->out));
 }
 
-/* In an AlltoAll, a block moves once for each bit that is set in its distance. */
-static uint64_t count_moves(uint64_t members)
+static uint64_t count_moves(int members)
 {
     uint64_t moves = 0;
-    for (uint64_t bit = 1; bit < members; bit *= 2)
-        moves += members / (2 * bit) * bit + (members & bit ? members % bit : 0);
+    for (int bit = 1; bit < members; bit *= 2)
+        moves += count_moving(members, bit);
     return moves;
 }
 

@@ -131,9 +131,8 @@ test_a_cut_off_rank_does_not_blame_those_that_left() {
 # Rank 2 waits for rank 1, and meanwhile sees rank 0 exit. That does not make the sides equal.
 a_cut_off_rank_counts_those_that_left() {
     # shellcheck disable=SC2016 # for the rank's shell to expand
-    timeout -k 5 120 fabrun --rsh "$LAB/on" --host h1,h2,h3 --keep-going -x FABCOLL_DEVICES=eth0 \
-        sh -c 'FABCOLL_PATH_TIMEOUT=$((RANK == 2 ? 3 : 2)) exec "$0"' "$BUILD/tests/links/relay" >out 2>err &
-    job=$!
+    start_job --host h1,h2,h3 --keep-going -x FABCOLL_DEVICES=eth0 \
+        sh -c 'FABCOLL_PATH_TIMEOUT=$((RANK == 2 ? 3 : 2)) exec "$0"' "$BUILD/tests/links/relay"
     run_on_until grep -qs going out
     drop_silently h3 0
     await_job

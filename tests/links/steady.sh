@@ -1,11 +1,16 @@
 # shellcheck shell=bash
 # A job of checked collectives that goes on in a lab while its cables are cut.
 
+# start_job FABRUN-ARGUMENT...
+start_job() {
+    timeout -k 5 120 fabrun --rsh "$LAB/on" "$@" >out 2>err &
+    job=$!
+}
+
 # begin_job BYTES FABRUN-FLAG...
 begin_job() {
     rm -f stop rounds
-    timeout -k 5 120 fabrun --rsh "$LAB/on" "${@:2}" "$BUILD/tests/links/steady" "$1" >out 2>err &
-    job=$!
+    start_job "${@:2}" "$BUILD/tests/links/steady" "$1"
     goes_on
 }
 
